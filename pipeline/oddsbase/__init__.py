@@ -1,0 +1,32 @@
+"""oddsbase: the tablebase for games of chance.
+
+The names in `__all__` are the public API, described in docs/api.md. All else is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from oddsbase.chance.dice import Die as Die
+    from oddsbase.errors import InputError as InputError
+    from oddsbase.errors import OddsbaseError as OddsbaseError
+
+# Each name is imported on first use, so that a look-up doesn't pay for the solvers.
+_HOMES = {
+    "InputError": "errors",
+    "OddsbaseError": "errors",
+    "Die": "chance.dice",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'oddsbase' has no attribute {name!r}")
+        return getattr(import_module(f"oddsbase.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted([*__all__, "__version__"])

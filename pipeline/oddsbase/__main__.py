@@ -1,0 +1,3 @@
+from oddsbase.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Odds, dice and casino games, in exact fractions."""

@@ -1,0 +1,1 @@
+"""The `oddsbase` program: parse, call, print."""

@@ -1,0 +1,73 @@
+"""Find the command, run it, and turn a failure into a short message and an exit code."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from oddsbase import __version__
+from oddsbase.errors import OddsbaseError, unknown
+
+# Each command is the function or Typer group of its name in the module given. Only that module is
+# imported, so that no command pays for another's libraries.
+COMMANDS = {
+    "plot": ("plot", "Draw a figure."),
+}
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        code = _dispatch(arguments)
+        sys.stdout.flush()
+    except OddsbaseError as error:
+        return _fail(str(error), error.exit_code)
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", 130)
+    except Exception as error:
+        if os.environ.get("ODDSBASE_DEBUG"):
+            raise
+        if isinstance(error, OSError):
+            return _fail(str(error), 1)
+        return _fail(f"{type(error).__name__}: {error}\nSet ODDSBASE_DEBUG=1 to see where.", 1)
+    return code
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    if not arguments or arguments[0] in ("--help", "-h", "help"):
+        print(_overview())
+        return 0
+    name, *rest = arguments
+    if name == "--version":
+        print(f"oddsbase {__version__}")
+        return 0
+    if name.startswith("-"):
+        raise unknown("command (options follow the command)", name, COMMANDS)
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    from oddsbase.cli.parsing import invoke
+
+    return invoke(name, getattr(import_module(f"oddsbase.cli.{COMMANDS[name][0]}"), name), rest)
+
+
+def _overview() -> str:
+    commands = (f"  {name:<9} {summary}" for name, (_, summary) in COMMANDS.items())
+    return "\n".join(
+        [
+            "Usage: oddsbase COMMAND [OPTIONS]\n",
+            "The tablebase for games of chance: exact answers, to query or download.\n",
+            *commands,
+            "\n`oddsbase COMMAND --help` gives a command's options.",
+        ]
+    )
+
+
+def _fail(message: str, code: int) -> int:
+    print(f"Error: {message}", file=sys.stderr)
+    return code

@@ -1,0 +1,1 @@
+"""The dataset on disk: plan, write, commit, verify, open, publish and fetch."""

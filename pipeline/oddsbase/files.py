@@ -1,0 +1,56 @@
+"""Writing files safely: whole or not at all, and with users' text kept as text."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from oddsbase.errors import InputError
+
+# What a spreadsheet would run as a formula, and the signed numbers and fractions that it wouldn't.
+FORMULA_START = r"^[=+\-@\t\r]"
+SIGNED_NUMBER = r"^[-+][0-9.,/:%]*([eE][-+]?[0-9]+)?$"
+
+
+def csv_text(text: str) -> str:
+    """Text for a CSV cell, with a leading apostrophe where it would be run as a formula."""
+    is_formula = re.match(FORMULA_START, text) and not re.match(SIGNED_NUMBER, text)
+    return f"'{text}" if is_formula else text
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block succeeds."""
+    if not path.parent.is_dir():
+        raise InputError(f"Can't write {path}: the folder {path.parent} doesn't exist.")
+    if path.is_dir():
+        raise InputError(f"Can't write {path}: it is a folder. Give a file's name.")
+    temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        yield temporary
+        sync(temporary)
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+def sync(path: Path) -> None:
+    """Flush a file or folder to the disk, so that a power cut can't undo it."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def sha256_of(path: Path) -> str:
+    import hashlib
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

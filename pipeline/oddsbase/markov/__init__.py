@@ -1,0 +1,1 @@
+"""Absorbing Markov chains, in floats and in fractions."""

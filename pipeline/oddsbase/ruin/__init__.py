@@ -1,0 +1,1 @@
+"""The gambler's ruin: towers, betting rules, ICM and deals."""

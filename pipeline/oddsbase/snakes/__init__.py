@@ -1,0 +1,1 @@
+"""Snakes and Ladders: boards, rules, turns, races and the doubling cube."""

@@ -1,0 +1,103 @@
+"""What it takes to declare a table. The schema, plan, checks and docs all derive from this."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+import polars as pl
+
+from oddsbase.tables.scope import Scope
+
+# Only types that every Parquet reader takes, and whose products don't overflow in SQL.
+ColumnType = Literal["integer", "number", "string", "boolean"]
+POLARS_TYPES: dict[ColumnType, type[pl.DataType]] = {
+    "integer": pl.Int64,
+    "number": pl.Float64,
+    "string": pl.String,
+    "boolean": pl.Boolean,
+}
+
+Spec = Mapping[str, Any]
+Unit_co = TypeVar("Unit_co", covariant=True)
+Unit = TypeVar("Unit")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    description: str
+    nullable: bool = False
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """Something true of every row. `holds` sees one whole unit at a time, so it may use windows."""
+
+    claim: str
+    holds: pl.Expr
+
+
+@dataclass(frozen=True)
+class Partition:
+    """One file of a table."""
+
+    label: str
+    """Names the file and the task. It is unique in its table, and safe in a file name."""
+    spec: Spec
+    """All that the rows depend on, as JSON values. A changed spec means a rebuild."""
+    rows: int
+    """An estimate."""
+
+
+class Partitioning(Protocol[Unit_co]):
+    """How a table splits into files, and a file into units that are solved one at a time."""
+
+    @property
+    def unit_key(self) -> tuple[str, ...]:
+        """The leading key columns that tell one unit's rows from another's."""
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        """The files, in key order, that hold `scope` and all that the `kept` files hold."""
+
+    def units(self, spec: Spec) -> Iterable[Unit_co]:
+        """What `compute` is called with, in key order."""
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        """What these files hold, in a few words."""
+
+
+@dataclass(frozen=True)
+class Table(Generic[Unit]):
+    name: str
+    description: str
+    accuracy: str
+    key: tuple[Column, ...]
+    values: tuple[Column, ...]
+    partitioning: Partitioning[Unit]
+    compute: Callable[[Unit], pl.DataFrame]
+    """One unit's rows, sorted by key. Tables that share this function share each solve."""
+    invariants: tuple[Invariant, ...]
+    solver_version: int
+    """Raise it when `compute` gives other values, and the table is rebuilt."""
+    bytes_per_row: float
+    seconds_per_row: float
+    """Rough costs, for a plan's estimates."""
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.key + self.values
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column.name: POLARS_TYPES[column.type] for column in self.columns})
+
+
+def are_probabilities(*columns: str, slack: float = 0.0) -> Invariant:
+    within = (pl.col(column).is_between(-slack, 1 + slack) for column in columns)
+    return Invariant(f"{', '.join(columns)}: between 0 and 1", pl.all_horizontal(within))
+
+
+def agree(claim: str, actual: pl.Expr, expected: pl.Expr | float, relative: float) -> Invariant:
+    target = expected if isinstance(expected, pl.Expr) else pl.lit(expected)
+    return Invariant(claim, (actual - target).abs() <= relative * target.abs())

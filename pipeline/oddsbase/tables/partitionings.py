@@ -1,0 +1,77 @@
+"""The ways in which the tower tables and the small tables split into files."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from oddsbase.tables.declare import Partition, Spec
+from oddsbase.tables.scope import Scope
+
+
+@dataclass(frozen=True)
+class ByTotal:
+    """Runs of totals with about the same number of rows. A unit is one total.
+
+    The runs are counted up from the smallest total, so they don't depend on the bound.
+    """
+
+    smallest: int
+    bound: Callable[[Scope], int]
+    rows_of: Callable[[int], int]
+    rows_per_file: int
+    takes_extra_totals: bool = False
+    unit_key: tuple[str, ...] = ("total",)
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        wanted = set(range(self.smallest, min(self.bound(scope), scope.max_total) + 1))
+        wanted.update(scope.extra_totals if self.takes_extra_totals else ())
+        wanted.update(total for spec in kept for total in self.units(spec))
+        partitions = []
+        for run in self._runs(max(wanted, default=0)):
+            head = list(takewhile(wanted.__contains__, run))
+            singles = [[total] for total in run[len(head) :] if total in wanted]
+            partitions += [self._partition(totals) for totals in (head, *singles) if totals]
+        return partitions
+
+    def units(self, spec: Spec) -> range:
+        return range(spec["first"], spec["last"] + 1)
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        spans: list[list[int]] = []
+        for spec in specs:
+            if spans and spans[-1][1] + 1 == spec["first"]:
+                spans[-1][1] = spec["last"]
+            else:
+                spans.append([spec["first"], spec["last"]])
+        return "totals " + ", ".join(f"{a} to {b}" if a < b else f"{a}" for a, b in spans)
+
+    def _runs(self, largest: int) -> Iterator[range]:
+        first, rows = self.smallest, 0
+        for total in range(self.smallest, largest + 1):
+            rows += self.rows_of(total)
+            if rows >= self.rows_per_file or total == largest:
+                yield range(first, total + 1)
+                first, rows = total + 1, 0
+
+    def _partition(self, totals: list[int]) -> Partition:
+        first, last = totals[0], totals[-1]
+        rows = sum(map(self.rows_of, totals))
+        return Partition(f"{first:05}-{last:05}", {"first": first, "last": last}, rows)
+
+
+@dataclass(frozen=True)
+class Whole:
+    """One file, for a small table that no setting changes. Its one unit is None."""
+
+    holds: str
+    rows: int
+    unit_key: tuple[str, ...] = ()
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        return [Partition("all", {}, self.rows)]
+
+    def units(self, spec: Spec) -> list[None]:
+        return [None]
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        return self.holds

@@ -1,0 +1,12 @@
+"""How much of each table a build is asked for."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scope:
+    max_total: int = 300
+    max_exact_total: int = 30
+    max_variant_total: int = 60
+    max_tower4_total: int = 60
+    extra_totals: tuple[int, ...] = ()

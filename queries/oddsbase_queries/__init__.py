@@ -1,0 +1,1 @@
+"""The views and named queries, one .sql file each."""
