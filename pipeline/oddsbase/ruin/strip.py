@@ -16,40 +16,19 @@ docs/methods.md has the accuracy.
 """
 
 from collections.abc import Iterator
-from itertools import permutations
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from oddsbase.ruin.fourier import RealSynthesis
+from oddsbase.ruin.synthesis import RealSynthesis
+from oddsbase.ruin.triangle import ORDERS, Stacks
 
 Floats = NDArray[np.float64]
-Stacks = NDArray[np.int64]
-
-ORDERS = tuple(permutations((1, 2, 3)))
-"""Players as they go out, the winner last."""
 
 _BLOCK = 32  # rows of the strip in hand at once, so that they stay in the cache
 _NEGLIGIBLE = 39.0  # a mode that has shrunk by exp(−39) is below rounding
-_SMALLEST_CORNER = 12
-
-
-def count_states(total: int) -> int:
-    """How many ways there are to split a total into three positive stacks, ignoring order."""
-    return (total * total + 6) // 12
-
-
-def sorted_states(total: int) -> Stacks:
-    """The three rows stack_1 ≥ stack_2 ≥ stack_3 ≥ 1, with a column a state, in rising order."""
-    largest = np.arange(-(-total // 3), total - 1)
-    lowest = (total - largest + 1) // 2
-    counts = np.minimum(largest, total - largest - 1) - lowest + 1
-    states = np.empty((3, counts.sum()), dtype=np.int64)
-    states[0] = np.repeat(largest, counts)
-    states[1] = np.arange(states.shape[1]) + np.repeat(lowest - counts.cumsum() + counts, counts)
-    states[2] = total - states[0] - states[1]
-    return states
+_SMALLEST_CORNER = 4
 
 
 def order_chances(total: int, states: Stacks) -> Floats:
@@ -70,10 +49,11 @@ def win_and_second(total: int) -> Floats:
     # Near a = b = 1 the three terms cancel down to 1/S³. That corner is itself a game, whose side
     # is known to full precision, so solving it again restores the lost digits.
     corner = total // 3
-    while corner >= _SMALLEST_CORNER // 3:
+    while corner >= _SMALLEST_CORNER:
         a = np.arange(1, corner)
         inside = a[:, None] + a < corner
-        np.copyto(u[1:corner, 1:corner], _harmonic(u[a, corner - a])[1:corner, 1:corner], where=inside)
+        again = _harmonic(u[a, corner - a])
+        np.copyto(u[1:corner, 1:corner], again[1:corner, 1:corner], where=inside)
         corner //= 3
     return u
 
@@ -121,7 +101,8 @@ def _strip_rows(side: Floats) -> Iterator[tuple[int, Floats]]:
         alive = slice(np.searchsorted(mu, _NEGLIGIBLE / first))
         gain = _decay(mu[alive] * (total - d)) - sign[alive] * _decay(mu[alive] * d)
         gain[:, :1] = (2 * d - total) / total
-        yield first, synthesis.rows(synthesis.half_turns(k[alive] * (total - d)) * (modes[alive] * gain))
+        shift = synthesis.half_turns(k[alive] * (total - d))
+        yield first, synthesis.rows(modes[alive] * gain * shift)
 
 
 def _decay(exponent: Floats) -> Floats:

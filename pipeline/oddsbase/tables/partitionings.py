@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from oddsbase.spans import merged_spans
 from oddsbase.tables.declare import Partition, Spec
 from oddsbase.tables.scope import Scope
 
@@ -37,12 +38,7 @@ class ByTotal:
         return range(spec["first"], spec["last"] + 1)
 
     def coverage(self, specs: Sequence[Spec]) -> str:
-        spans: list[list[int]] = []
-        for spec in specs:
-            if spans and spans[-1][1] + 1 == spec["first"]:
-                spans[-1][1] = spec["last"]
-            else:
-                spans.append([spec["first"], spec["last"]])
+        spans = merged_spans((spec["first"], spec["last"]) for spec in specs)
         return "totals " + ", ".join(f"{a} to {b}" if a < b else f"{a}" for a, b in spans)
 
     def _runs(self, largest: int) -> Iterator[range]:

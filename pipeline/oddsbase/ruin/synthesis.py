@@ -17,7 +17,7 @@ _LARGEST_QUICK_FACTOR = 47
 class RealSynthesis:
     def __init__(self, length: int) -> None:
         self._length = length
-        self._roots = np.exp(1j * np.pi / length * np.arange(-length, length))
+        self._roots: Complex = np.exp(1j * np.pi / length * np.arange(-length, length))
         self._is_quick = _is_smooth(length)
         if not self._is_quick:
             self._chirp = self.half_turns(np.arange(2 * length) ** 2)
@@ -38,7 +38,7 @@ class RealSynthesis:
         packed = np.zeros((len(real), size), dtype=np.complex128)
         packed[:, top::-1] = (real - imaginary).conj() * self._chirp[: top + 1]
         packed[:, top : 2 * top + 1] = (real + imaginary) * self._chirp[: top + 1]
-        kernel = self._chirp[abs(np.arange(-top, self._length + top))].conj() / self._length
+        kernel = self._chirp[np.abs(np.arange(-top, self._length + top))].conj() / self._length
         packed = fft.fft(packed, overwrite_x=True)
         packed *= fft.fft(kernel, size)
         waves = fft.ifft(packed, overwrite_x=True)[:, 2 * top : 2 * top + self._length]

@@ -1,0 +1,110 @@
+"""`tower3` and `tower3_orders`: who goes out when, from every state of the three-tower game."""
+
+import polars as pl
+
+from oddsbase.ruin.triangle import ORDERS, count_states, sorted_states
+from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
+from oddsbase.tables.partitionings import ByTotal
+
+PLAYERS = (1, 2, 3)
+STATE = (
+    Column("total", "integer", "The chips in play."),
+    Column("stack_1", "integer", "The largest stack."),
+    Column("stack_2", "integer", "The middle stack."),
+    Column("stack_3", "integer", "The smallest stack, at least 1."),
+)
+_ORDER_COLUMNS = {order: "out_{}{}{}".format(*order) for order in ORDERS}
+_FIRST_OUT = [f"first_out_{player}" for player in PLAYERS]
+
+
+def _solve(total: int) -> pl.DataFrame:
+    from oddsbase.ruin.strip import order_chances
+
+    states = sorted_states(total)
+    chances = order_chances(total, states)
+    first_out = chances[0::2] + chances[1::2]  # ORDERS has each first player's two side by side
+    return pl.DataFrame(
+        {
+            "total": states.sum(axis=0),
+            **{f"stack_{player}": states[player - 1] for player in PLAYERS},
+            **dict(zip(_FIRST_OUT, first_out, strict=True)),
+            **dict(zip(_ORDER_COLUMNS.values(), chances, strict=True)),
+        }
+    )
+
+
+def _wins(player: int) -> pl.Expr:
+    one, other = (name for order, name in _ORDER_COLUMNS.items() if order[-1] == player)
+    return pl.col(one) + pl.col(other)
+
+
+_total, _a, _b, _c = (pl.col(column.name) for column in STATE)
+_p1, _p2, _p3 = map(pl.col, _FIRST_OUT)
+EVERY_STATE = (
+    Invariant(
+        "the stacks are sorted, positive, and add up to the total",
+        (_a >= _b) & (_b >= _c) & (_c >= 1) & (_a + _b + _c == _total),
+    ),
+    Invariant("no state of a total is missing", pl.len() == (_total.first() ** 2 + 6) // 12),
+)
+_PARTITIONING = ByTotal(
+    smallest=3,
+    bound=lambda scope: scope.max_total,
+    rows_of=count_states,
+    rows_per_file=2**18,
+    takes_extra_totals=True,
+)
+_ACCURACY = "Within 1e-11 relative for totals up to 1,000, and 1e-10 up to 10,000."
+
+TOWER3 = Table(
+    name="tower3",
+    description="Three-player gambler's ruin: each player's chance of being ruined first.",
+    accuracy=_ACCURACY,
+    key=STATE,
+    values=tuple(
+        Column(name, "number", f"The chance that player {player} is ruined first.")
+        for player, name in zip(PLAYERS, _FIRST_OUT, strict=True)
+    ),
+    partitioning=_PARTITIONING,
+    compute=_solve,
+    invariants=(
+        *EVERY_STATE,
+        agree("somebody is ruined first", _p1 + _p2 + _p3, 1.0, relative=1e-12),
+        Invariant(
+            "a larger stack is safer, but never safe",
+            (_p1 > 0) & (_p1 <= _p2) & (_p2 <= _p3) & ((_a == _b) == (_p1 == _p2)),
+        ),
+    ),
+    solver_version=1,
+    bytes_per_row=23.5,
+    seconds_per_row=0.4e-6,
+)
+
+TOWER3_ORDERS = Table(
+    name="tower3_orders",
+    description="Three-player gambler's ruin: the chance of each order of going out.",
+    accuracy=_ACCURACY,
+    key=STATE,
+    values=tuple(
+        Column(name, "number", f"The chance that player {x} goes out, then {y}, and {z} wins.")
+        for (x, y, z), name in _ORDER_COLUMNS.items()
+    ),
+    partitioning=_PARTITIONING,
+    compute=_solve,
+    invariants=(
+        *EVERY_STATE,
+        are_probabilities(*_ORDER_COLUMNS.values()),
+        *(
+            agree(
+                f"player {player} wins with chance stack/total",
+                _wins(player),
+                pl.col(f"stack_{player}") / _total,
+                relative=1e-10,
+            )
+            for player in PLAYERS
+        ),
+    ),
+    solver_version=1,
+    bytes_per_row=46,
+    seconds_per_row=0.6e-6,
+)
