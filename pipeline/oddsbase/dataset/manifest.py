@@ -1,0 +1,151 @@
+"""The manifest: the one record of which files make up a dataset.
+
+Every look-up reads it, so this module imports no library.
+"""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from oddsbase import __version__
+from oddsbase.errors import InputError, OddsbaseError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_FILE_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.+-]*\.parquet")
+
+
+class NoDatasetError(InputError):
+    pass
+
+
+class DamagedManifestError(OddsbaseError):
+    pass
+
+
+@dataclass(frozen=True)
+class FileEntry:
+    path: str
+    """`<table>/<label>-<start of its SHA-256>.parquet`, so a name never changes its content."""
+    bytes: int
+    sha256: str
+    rows: int
+    first_key: list[Any]
+    last_key: list[Any]
+    spec: dict[str, Any]
+    """What the rows were computed from."""
+    fingerprint: str
+    """A hash of the spec, the columns and the solver's version."""
+
+    @property
+    def table(self) -> str:
+        return self.path.partition("/")[0]
+
+
+@dataclass(frozen=True)
+class TableEntry:
+    description: str
+    accuracy: str
+    coverage: str
+    solver_version: int
+    key: list[str]
+    columns: list[dict[str, Any]]
+    """Each has a `name`, `type`, `description` and `nullable`."""
+    files: list[FileEntry]
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for file in self.files)
+
+    @property
+    def bytes(self) -> int:
+        return sum(file.bytes for file in self.files)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    tables: Mapping[str, TableEntry] = field(default_factory=dict)
+
+    @property
+    def files(self) -> Iterator[FileEntry]:
+        return (file for table in self.tables.values() for file in table.files)
+
+    def to_json(self) -> str:
+        tables = {name: asdict(self.tables[name]) for name in sorted(self.tables)}
+        versions = {"format_version": FORMAT_VERSION, "oddsbase_version": __version__}
+        return json.dumps({**versions, "tables": tables}, indent=1) + "\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        raw = (folder / MANIFEST).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        raise NoDatasetError(
+            f"There is no dataset in {folder}. Build one with `{command_for(folder, 'build')}`,"
+            " or name its folder with --data."
+        ) from None
+    try:
+        return parse_manifest(raw, str(folder / MANIFEST))
+    except DamagedManifestError as error:
+        remedy = f"`{command_for(folder, 'build')}` rewrites it from the tables' files."
+        raise DamagedManifestError(f"{error}\n{remedy}") from error
+
+
+def parse_manifest(raw: bytes, origin: str) -> Manifest:
+    """Read a manifest, refusing one of a newer format or with a path that leaves its folder."""
+    try:
+        document = json.loads(raw)
+        require_known_format(document["format_version"], origin)
+        return Manifest({name: _table(name, table) for name, table in document["tables"].items()})
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise DamagedManifestError(f"The manifest {origin} is damaged: {cause}.") from error
+
+
+def require_known_format(version: int, origin: str) -> None:
+    if version > FORMAT_VERSION:
+        raise OddsbaseError(
+            f"{origin} has format version {version}, which is newer than this oddsbase knows"
+            f" ({FORMAT_VERSION}). Upgrade oddsbase to use it."
+        )
+
+
+def command_for(folder: Path | str, command: str) -> str:
+    """The command as the user would type it for this dataset."""
+    import shlex
+
+    option = "" if str(folder) == "data" else f" --data {shlex.quote(str(folder))}"
+    return f"oddsbase {command}{option}"
+
+
+def _table(name: str, table: dict[str, Any]) -> TableEntry:
+    if not _NAME.fullmatch(name):
+        raise ValueError(f"{name!r} is not a table's name")
+    files = [FileEntry(**_fields(_FILE_FIELDS, file)) for file in table["files"]]
+    for file in files:
+        folder, _, file_name = file.path.partition("/")
+        if folder != name or not _FILE_NAME.fullmatch(file_name):
+            raise ValueError(f"the path {file.path!r} leads outside the folder {name}/")
+    if not files or len({file.path for file in files}) < len(files):
+        raise ValueError(f"{name} lists no file, or one file twice")
+    return TableEntry(**_fields(_TABLE_FIELDS, table | {"files": files}))
+
+
+def _types_of(entry: type) -> dict[str, Any]:
+    return {f.name: getattr(f.type, "__origin__", f.type) for f in fields(entry)}
+
+
+_FILE_FIELDS, _TABLE_FIELDS = _types_of(FileEntry), _types_of(TableEntry)
+
+
+def _fields(types: Mapping[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:
+    """The known fields alone, so that a later release may add others."""
+    for name, expected in types.items():
+        if not isinstance(record[name], expected):
+            raise ValueError(f"{name} has the wrong type")
+    return {name: record[name] for name in types}

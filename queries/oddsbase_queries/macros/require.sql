@@ -1,0 +1,6 @@
+-- One row if ok is true, and otherwise an error.
+--
+-- DuckDB evaluates a table function's arguments before it reads anything, so the error comes even
+-- where the query would have given no rows.
+CREATE MACRO require(ok, message) AS TABLE
+FROM range(CASE WHEN ok THEN 1 ELSE error(message) END);

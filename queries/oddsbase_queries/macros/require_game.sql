@@ -1,0 +1,17 @@
+-- An error, unless the table has this game. built_games comes from the manifest.
+CREATE MACRO require_game(table_name, board, rules) AS TABLE
+FROM require(
+    typeof(board) = 'VARCHAR' AND typeof(rules) = 'VARCHAR'
+        AND list_contains(built_games(table_name), [board::VARCHAR, rules::VARCHAR]),
+    CASE
+        WHEN typeof(board) <> 'VARCHAR' THEN wrong_parameter('board', board, 'a name')
+        WHEN typeof(rules) <> 'VARCHAR' THEN wrong_parameter('rules', rules, 'a name')
+        ELSE concat(
+            'Board ', board, ' with rules ', rules, ' is not built: ', table_name, ' has ',
+            array_to_string(list_transform(
+                built_games(table_name), lambda game: game[1] || '/' || game[2]
+            ), ', '),
+            '. `oddsbase build --board BOARD --rules RULES` adds a game.'
+        )
+    END
+);

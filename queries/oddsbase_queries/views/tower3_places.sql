@@ -1,0 +1,24 @@
+-- Every place of every player in tower3, beside ICM's.
+--
+-- The game is fair, so place 1 is stack/total. mean_rounds counts rounds until the first ruin.
+CREATE VIEW tower3_places AS
+WITH seats AS (
+    SELECT
+        t.total, t.stack_1, t.stack_2, t.stack_3, p.player,
+        CASE p.player WHEN 1 THEN t.stack_1 WHEN 2 THEN t.stack_2 ELSE t.stack_3 END AS stack,
+        CASE p.player WHEN 1 THEN t.stack_2 ELSE t.stack_1 END AS a,
+        CASE p.player WHEN 3 THEN t.stack_2 ELSE t.stack_3 END AS b,
+        CASE p.player WHEN 1 THEN t.first_out_1 WHEN 2 THEN t.first_out_2 ELSE t.first_out_3 END
+            AS first_out
+    FROM tower3 AS t, range(1, 4) AS p(player)
+)
+SELECT
+    total, stack_1, stack_2, stack_3, player, stack,
+    stack / total AS place_1,
+    (a + b) / total - first_out AS place_2,
+    first_out AS place_3,
+    stack / total AS icm_place_1,
+    stack / total * (a / (total - a) + b / (total - b)) AS icm_place_2,
+    icm_last(stack, a, b) AS icm_place_3,
+    3 * stack_1 * stack_2 * stack_3 / total AS mean_rounds
+FROM seats;
