@@ -40,6 +40,18 @@ class Cli:
         return result.err
 
 
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    """Every table, with totals up to 60 (20 for the costlier ones). Copy it to change it."""
+    folder = tmp_path_factory.mktemp("dataset") / "data"
+    config = folder.with_name("oddsbase.toml")
+    config.write_text(
+        "max_total = 60\nmax_exact_total = 20\nmax_variant_total = 20\nmax_tower4_total = 20\n"
+    )
+    assert run(["build", "--no-prefect", "--config", str(config), "--data", str(folder)]) == 0
+    return folder
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """The program, in an empty folder. Any unplanned exception fails the test."""

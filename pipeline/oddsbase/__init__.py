@@ -10,11 +10,15 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from oddsbase.chance.dice import Die as Die
+    from oddsbase.dataset.catalog import connect as connect
+    from oddsbase.dataset.catalog import scan as scan
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
 
 # Each name is imported on first use, so that a look-up doesn't pay for the solvers.
 _HOMES = {
+    "connect": "dataset.catalog",
+    "scan": "dataset.catalog",
     "InputError": "errors",
     "OddsbaseError": "errors",
     "Die": "chance.dice",

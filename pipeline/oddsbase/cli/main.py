@@ -11,6 +11,14 @@ from oddsbase.errors import OddsbaseError, unknown
 # Each command is the function or Typer group of its name in the module given. Only that module is
 # imported, so that no command pays for another's libraries.
 COMMANDS = {
+    "build": ("build", "Bring the dataset up to date."),
+    "schedule": ("build", "Regenerate the dataset on a schedule, until stopped."),
+    "status": ("audit", "Show the last runs, and fail if the last one failed or is stale."),
+    "verify": ("audit", "Check the dataset's files and invariants."),
+    "diff": ("audit", "Compare two datasets by value."),
+    "tables": ("sql", "List the tables, or one table's columns."),
+    "query": ("sql", "Run a named query, or list them."),
+    "sql": ("sql", "Run any SQL over the dataset."),
     "plot": ("plot", "Draw a figure."),
 }
 

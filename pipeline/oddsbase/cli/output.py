@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, islice
 
 from oddsbase.cli.parsing import Format
 from oddsbase.files import csv_text
@@ -54,8 +55,9 @@ def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     import csv
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(csv_text, columns))
-    for row in rows:
+    rows = iter(rows)
+    first = list(islice(rows, 1))  # so that a query that fails has printed nothing
+    for row in chain([columns], first, rows):
         writer.writerow(csv_text(cell) if isinstance(cell, str) else _text(cell) for cell in row)
 
 

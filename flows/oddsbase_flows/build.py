@@ -1,0 +1,73 @@
+"""The build flow: a task for each partition, then one that commits them all."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from prefect import flow, task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+
+from oddsbase.dataset.manifest import FileEntry
+from oddsbase.dataset.plan import Plan
+from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.stage import Job, OnDone, stage, use_one_blas_thread
+from oddsbase.dataset.update import Change
+from oddsbase_flows.cluster import Cluster
+from oddsbase_flows.server import prefect_server
+
+Commit = Callable[[list[FileEntry]], Change]
+
+
+@task(cache_policy=NO_CACHE, persist_result=False)
+def solve_partition(folder: Path, job: Job) -> list[FileEntry]:
+    return stage(folder, job)
+
+
+def run_build_flow(settings: Settings, plan: Plan, on_done: OnDone, commit: Commit) -> Change:
+    # The plan is closed over, because a large one would pass the limit on a flow's parameters.
+    @task(name="commit", cache_policy=NO_CACHE, persist_result=False)
+    def commit_partitions(files: list[FileEntry]) -> Change:
+        return commit(files)
+
+    @flow(name="oddsbase-build", persist_result=False)
+    def build(data: Path, partitions: int) -> Change:
+        futures = [
+            solve_partition.with_options(task_run_name=job.name).submit(data, job)
+            for job in plan.jobs
+        ]
+        files = []
+        for job, future in zip(plan.jobs, futures, strict=True):
+            files += future.result()
+            on_done(job)
+        change = commit_partitions(files)
+        post_summary(_summary(change, partitions))
+        return change
+
+    with _task_runner(settings) as runner, use_one_blas_thread():
+        return build.with_options(task_runner=runner)(plan.folder.absolute(), len(plan.jobs))
+
+
+@contextmanager
+def _task_runner(settings: Settings) -> Iterator[TaskRunner[Any]]:
+    """Where the tasks run, with a Prefect server that they can reach."""
+    if not settings.dask:
+        with prefect_server():
+            yield ThreadPoolTaskRunner(settings.workers)
+        return
+    with Cluster(settings.dask, settings.data) as cluster, prefect_server() as server:
+        cluster.require_server(server.api_url)
+        yield cluster.task_runner()
+
+
+def post_summary(markdown: str) -> None:
+    create_markdown_artifact(markdown, description="Summary of the run")
+
+
+def _summary(change: Change, partitions: int) -> str:
+    tables = change.manifest.tables.items()
+    rows = (f"| {name} | {table.rows:,} | {len(table.files)} |" for name, table in tables)
+    header = [f"Solved {partitions} partitions.", "", "| Table | Rows | Files |", "|---|--:|--:|"]
+    return "\n".join([*header, *rows])

@@ -1,0 +1,116 @@
+"""A Dask cluster whose workers share the dataset's folder."""
+
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from prefect.task_runners import TaskRunner
+
+from oddsbase.dataset.layout import WORK
+from oddsbase.errors import InputError, OddsbaseError
+
+_CONNECT_SECONDS = 15
+
+
+class Cluster:
+    """Entering it checks every worker, before any work."""
+
+    def __init__(self, address: str, folder: Path) -> None:
+        self._address, self._folder = address, folder.absolute()
+
+    def __enter__(self) -> Self:
+        try:
+            import prefect_dask  # noqa: F401
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                '--dask needs the extra "dask". In the checkout, run `uv sync --extra dask` or'
+                ' `pip install ".[dask]"`.'
+            ) from None
+        try:
+            client = Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except ValueError as error:
+            raise InputError(f"{self._address!r} is not a Dask address: {error}") from error
+        except OSError as error:
+            raise OddsbaseError(
+                f"No Dask scheduler answers at {self._address}. Start one, or leave out --dask."
+            ) from error
+        self._client: Any = client
+        try:
+            self._check_workers()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def task_runner(self) -> TaskRunner[Any]:
+        from prefect_dask.task_runners import DaskTaskRunner
+
+        runner: TaskRunner[Any] = DaskTaskRunner(address=self._address)
+        return runner
+
+    def require_server(self, api_url: str) -> None:
+        def reaches() -> str | None:
+            import httpx
+
+            try:
+                httpx.get(f"{api_url}/health", timeout=10)
+            except httpx.HTTPError:
+                return f"can't reach Prefect at {api_url}. Set PREFECT_API_URL to a server it can"
+            return None
+
+        self._ask_all(reaches)
+
+    def _check_workers(self) -> None:
+        try:
+            self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise OddsbaseError(f"The Dask cluster at {self._address} has no worker.") from None
+        folder, ours = self._folder, release()
+        token = folder / WORK / f"token-{os.urandom(8).hex()}"
+        name = str(token)
+
+        # A nested function is sent whole, so it runs where oddsbase is missing or differs.
+        def is_fit() -> str | None:
+            import os
+
+            try:
+                from oddsbase.dataset.stage import use_one_blas_thread
+                from oddsbase_flows import cluster
+            except ImportError as error:
+                return f"can't import oddsbase ({error}). Install the same version there"
+            if (theirs := cluster.release()) != ours:
+                return f"runs another version: {theirs}, not {ours}. Install the same one there"
+            if not os.path.exists(name) or not os.access(os.path.dirname(name), os.W_OK):
+                return f"can't see, or can't write to, {folder}. Share it at that same path"
+            use_one_blas_thread()
+            return None
+
+        token.touch()
+        try:
+            self._ask_all(is_fit)
+        finally:
+            token.unlink()
+
+    def _ask_all(self, question: Any) -> None:
+        for worker, problem in self._client.run(question).items():
+            if problem:
+                raise OddsbaseError(f"The Dask worker {worker} {problem}.")
+
+
+def release() -> str:
+    """The version, with a hash of the code: a checkout can change while its version doesn't."""
+    import hashlib
+
+    import oddsbase
+
+    digest = hashlib.sha256()
+    for path in sorted(Path(oddsbase.__file__).parent.rglob("*.py")):
+        digest.update(path.read_bytes())
+    return (
+        f"oddsbase {oddsbase.__version__} ({digest.hexdigest()[:8]}), Prefect {version('prefect')}"
+    )

@@ -1,0 +1,39 @@
+"""How a run says what it is doing."""
+
+import sys
+from collections.abc import Sequence
+
+from oddsbase.dataset.runs import Run
+from oddsbase.dataset.sizes import counted, size_text, time_text
+from oddsbase.dataset.stage import Job
+
+
+class Progress:
+    """A line for each event, on standard error."""
+
+    def __init__(self) -> None:
+        self._finished, self._count = 0, 0
+
+    def notice(self, message: str) -> None:
+        print(message, file=sys.stderr, flush=True)
+
+    def start(self, jobs: Sequence[Job]) -> None:
+        self._count = len(jobs)
+        self.notice(f"Solving {plan_text(jobs)}.")
+
+    def done(self, job: Job) -> None:
+        self._finished += 1
+        self.notice(f"[{self._finished}/{self._count}] {job.name}")
+
+
+def plan_text(jobs: Sequence[Job]) -> str:
+    rows, size = sum(job.rows for job in jobs), sum(job.bytes for job in jobs)
+    return f"{counted(len(jobs), 'partition')}: about {rows:,} rows and {size_text(size)}"
+
+
+def run_text(run: Run) -> str:
+    holds = f"{run.rows:,} rows, {size_text(run.bytes)}"
+    if not run.changed:
+        return f"Nothing to do: the dataset is up to date, with {holds}."
+    solved = counted(run.partitions_solved, "partition")
+    return f"Solved {solved} in {time_text(run.seconds)}. The dataset has {holds}."

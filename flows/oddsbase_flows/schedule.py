@@ -1,0 +1,93 @@
+"""Keep a Prefect runner firing `regenerate` until stopped.
+
+Run as a module, this is that runner. It is a child process, so that it and the runs that it starts
+all end with the schedule.
+"""
+
+import asyncio
+import hashlib
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from prefect.schedules import Schedule
+
+from oddsbase.dataset.settings import Settings
+from oddsbase.errors import OddsbaseError
+from oddsbase_flows.children import ask_group_to_stop, child, follow_parent
+from oddsbase_flows.progress import Progress
+from oddsbase_flows.server import prefect_server
+from oddsbase_flows.timetable import is_due_at_start, timetable, timetable_text
+
+_RESTART_SECONDS = 15
+_GRACE_SECONDS = 4
+
+
+def run_schedule(settings: Settings, config: Path | None, flags: Mapping[str, Any]) -> None:
+    """Return on SIGINT or SIGTERM. Once it has started, nothing else ends the schedule."""
+    timetable(settings)
+    request = {"config": config and str(config.absolute()), "flags": flags}
+    arguments = [settings.model_dump_json(), json.dumps(request, default=str)]
+    notice = Progress().notice
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    has_started = False
+    try:
+        while True:
+            try:
+                with prefect_server(scheduling=True) as server:
+                    environment = os.environ | {"PREFECT_API_URL": server.api_url}
+                    with child(__name__, arguments, env=environment) as runner:
+                        has_started = True
+                        notice(f"Regenerating {settings.data} {timetable_text(settings)}.")
+                        notice(f"Prefect's UI is at {server.ui_url} (Ctrl-C stops the schedule).")
+                        while runner.poll() is None and server.is_alive():
+                            time.sleep(0.5)
+                notice("Prefect has stopped.")
+            except (OddsbaseError, OSError) as error:
+                if not has_started:
+                    raise
+                notice(str(error))
+            notice(f"Starting again in {_RESTART_SECONDS} s.")
+            time.sleep(_RESTART_SECONDS)
+    except KeyboardInterrupt:
+        notice("The schedule has stopped.")
+
+
+async def _serve(
+    settings: Settings, schedule: Schedule, request: dict[str, Any], is_due: bool
+) -> None:
+    from prefect import get_client
+    from prefect.runner import Runner
+    from prefect.types.entrypoint import EntrypointType
+
+    from oddsbase_flows.regenerate import regenerate
+
+    # One deployment a folder, so that schedules which share a server keep apart.
+    folder = settings.data.resolve()
+    deployment = await regenerate.ato_deployment(
+        name=f"dataset-{hashlib.sha256(bytes(folder)).hexdigest()[:8]}",
+        description=f"Regenerates {folder}.",
+        schedule=schedule,
+        parameters=request,
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )
+    poll_seconds = min(5.0, (settings.every or 10) / 2)
+    runner = Runner(limit=1, query_seconds=poll_seconds, prefetch_seconds=0)
+    deployment_id = await runner.aadd_deployment(deployment)
+    if is_due:
+        async with get_client() as client:
+            await client.create_flow_run_from_deployment(deployment_id)
+    await runner.start()
+
+
+if __name__ == "__main__":
+    follow_parent(lambda: ask_group_to_stop(_GRACE_SECONDS))
+    _settings = Settings.model_validate_json(sys.argv[1])
+    _request = json.loads(sys.argv[2])
+    asyncio.run(_serve(_settings, timetable(_settings), _request, is_due_at_start(_settings)))
