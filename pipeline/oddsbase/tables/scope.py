@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from oddsbase.snakes.game import DEFAULT_GAMES, Game
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -10,3 +12,4 @@ class Scope:
     max_variant_total: int = 60
     max_tower4_total: int = 60
     extra_totals: tuple[int, ...] = ()
+    games: tuple[Game, ...] = DEFAULT_GAMES

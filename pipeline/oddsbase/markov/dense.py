@@ -1,0 +1,67 @@
+"""Small absorbing chains in floats, accurate however slowly they are absorbed.
+
+Q is `moves`, and `exits` is each state's chance of being absorbed in one step. Nothing here finds
+`exits` as one minus a row of Q: for a slow chain, that subtraction would lose every digit.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# Products of smaller chances would be subnormal, which processors multiply very slowly.
+NEGLIGIBLE = 1e-150
+
+
+def expected_rewards(moves: Floats, exits: Floats, rewards: Floats) -> Floats:
+    """Solve X = R + QX, for rewards of zero or more. Every state must be able to exit.
+
+    This is elimination in the manner of Grassmann, Taksar and Heyman: a pivot is the sum of the
+    chances of leaving its state. With no subtraction, each value has a small relative error.
+    """
+    moves, exits, values = moves.copy(), exits.copy(), rewards.copy()
+    for last in reversed(range(len(exits))):
+        leaving = exits[last] + moves[last, :last].sum()
+        moves[last, :last] /= leaving
+        exits[last] /= leaving
+        values[last] /= leaving
+        sources = moves[:last, last].nonzero()[0]
+        chances = moves[sources, last]
+        moves[sources, :last] += np.multiply.outer(chances, moves[last, :last])
+        exits[sources] += chances * exits[last]
+        values[sources] += np.multiply.outer(chances, values[last])
+    for state in range(len(exits)):
+        targets = moves[state, :state].nonzero()[0]
+        values[state] += moves[state, targets] @ values[targets]
+    return values
+
+
+def variance_of_steps(moves: Floats, exits: Floats, means: Floats) -> Floats:
+    """The variance of the number of steps until absorption, given its mean from each state."""
+    # E[T²] − E[T]² cancels where T hardly varies. The law of total variance doesn't, but it
+    # takes differences of means, which cancel where T is huge. Each is used where it is sound.
+    surprise = (moves * (1 + means - means[:, None]) ** 2).sum(axis=1) + exits * (1 - means) ** 2
+    square, total = expected_rewards(moves, exits, np.column_stack([2 * means - 1, surprise])).T
+    variance: Floats = np.where(square > 1.01 * means**2, square - means**2, total)
+    return variance
+
+
+def squarings(moves: Floats, exits: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """Q¹, Q², Q⁴, …, each with every state's chance of outlasting that many steps."""
+    power, absorbed = moves, exits
+    while True:
+        left = power.sum(axis=1)
+        # Squaring doubles the rounding error in a row's sum, which would soon swamp a small
+        # chance of absorption. That chance is tracked apart, and sets the sum.
+        slow = absorbed < 0.5
+        if slow.any():
+            power = (
+                power * np.divide(1 - absorbed, left, out=np.ones_like(left), where=slow)[:, None]
+            )
+            power[power < NEGLIGIBLE] = 0
+            left = np.where(slow, 1 - absorbed, left)
+        yield power, left
+        absorbed = absorbed + power @ absorbed
+        power = power @ power

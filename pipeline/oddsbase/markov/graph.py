@@ -1,0 +1,38 @@
+"""What a chain can and can't do, read from its graph with no arithmetic."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+Graph = Sequence[Sequence[int]]
+"""For each state, the states that one step can lead to."""
+
+
+def reverse(graph: Graph) -> Graph:
+    sources: list[list[int]] = [[] for _ in graph]
+    for state, successors in enumerate(graph):
+        for successor in successors:
+            sources[successor].append(state)
+    return sources
+
+
+def reachable(graph: Graph, origins: Iterable[int]) -> set[int]:
+    """The origins, and every state that a path from one of them leads to."""
+    found = set(origins)
+    frontier = found
+    while frontier:
+        frontier = {successor for state in frontier for successor in graph[state]} - found
+        found |= frontier
+    return found
+
+
+def fewest_counted(graph: Graph, origin: int, counted: Sequence[bool]) -> dict[int, int]:
+    """For each reachable state, the fewest counted states that a path from the origin enters."""
+    fewest = {origin: 0}
+    queue = deque([origin])
+    while queue:
+        state = queue.popleft()
+        for successor in graph[state]:
+            if successor not in fewest:
+                fewest[successor] = fewest[state] + counted[successor]
+                (queue.append if counted[successor] else queue.appendleft)(successor)
+    return fewest

@@ -1,0 +1,124 @@
+"""What the readers of board files share: their vocabulary, and the board as it is gathered."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from oddsbase.errors import InputError
+from oddsbase.snakes.boards import DEFAULT_SIZE, Board, add_jump, checked_size
+
+Kind = Literal["snake", "ladder"]
+Role = Literal["from", "to", "head", "tail", "top", "bottom", "kind"]
+
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys(["snake", "snakes", "chute", "chutes", "slide", "slides"], "snake"),
+    **dict.fromkeys(["ladder", "ladders"], "ladder"),
+}
+_INITIALS: dict[str, Kind] = {"s": "snake", "c": "snake", "l": "ladder"}
+_ROLE_WORDS: dict[Role, str] = {
+    "from": "from start starts starting begin begins beginning source src origin",
+    "to": "to end ends ending finish destination dest dst target",
+    "head": "head mouth",
+    "tail": "tail",
+    "top": "top",
+    "bottom": "bottom foot base",
+    "kind": "type kind",
+}
+_ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
+_FILLERS = {"square", "squares", "position", "pos", "cell", "point", "jump", "at", "on", "of", "no"}
+SIZE_NAMES = {
+    *("size", "squares", "cells", "goal", "board size", "last square", "number of squares"),
+    *("num squares", "total squares", "boardsize"),
+}
+
+
+def words(text: str) -> list[str]:
+    """`startSquare`, `Start square` and `start_square` are the same two words."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
+
+
+def kind_named(text: str) -> Kind | None:
+    name = " ".join(words(text))
+    return KINDS.get(name) or _INITIALS.get(name)
+
+
+def role_named(text: str) -> tuple[Role, Kind | None] | None:
+    """What a column or key such as `to`, `Snake head` or `ladder_start` holds."""
+    named = [word for word in words(re.sub(r"\(.*\)", "", text)) if word not in _FILLERS]
+    kinds = {KINDS[word] for word in named if word in KINDS}
+    rest = [word for word in named if word not in KINDS]
+    if len(kinds) == 2 and rest in ([], ["or"]):
+        return "kind", None
+    if len(rest) == 1 and rest[0] in _ROLES and len(kinds) < 2:
+        return _ROLES[rest[0]], next(iter(kinds), None)
+    return None
+
+
+def square_number(value: object, where: str) -> int:
+    text = unicodedata.normalize("NFKC", str(value)).strip().lstrip("'")
+    if isinstance(value, bool) or not (
+        match := re.fullmatch(r"\+?([0-9]{1,9})([.,]0{1,2})?", text)
+    ):
+        shown = "nothing" if value in ("", None) else repr(value)[:60]
+        raise InputError(f"{where}: a square must be a whole number such as 38, but found {shown}.")
+    return int(match[1])
+
+
+@dataclass
+class Draft:
+    """A board as its file is read. `where` is the file, with the line if it has lines."""
+
+    size: int | None = None
+    jumps: list[tuple[int, int, str]] = field(default_factory=list)
+
+    def set_size(self, value: object, where: str) -> None:
+        sides = [square_number(side, where) for side in re.split("[x×]", str(value), maxsplit=1)]
+        size = sides[0] * sides[1] if len(sides) == 2 else sides[0]
+        if self.size not in (None, size):
+            raise InputError(f"{where}: the size is given twice, as {self.size} and {size}.")
+        try:
+            self.size = checked_size(size)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from error
+
+    def add(self, begin: object, end: object, kind: Kind | None, where: str) -> None:
+        begin, end = square_number(begin, where), square_number(end, where)
+        if kind and begin != end and (kind == "ladder") != (end > begin):
+            way = "up" if end > begin else "down"
+            raise InputError(
+                f"{where}: the {kind} from {begin} goes {way}, to {end}. Swap its ends, "
+                f"or call it a {'ladder' if kind == 'snake' else 'snake'}."
+            )
+        self.jumps.append((begin, end, where))
+
+    def add_named(self, ends: Mapping[Role, object], kind: Kind | None, where: str) -> None:
+        """Add a jump whose two ends are named, and perhaps its kind."""
+        if label := str(ends.get("kind") or "").strip():
+            kind = kind_named(label) or kind
+        if "from" in ends and "to" in ends:
+            self.add(ends["from"], ends["to"], kind, where)
+        elif "head" in ends and "tail" in ends and kind != "ladder":
+            self.add(ends["head"], ends["tail"], kind, where)
+        elif "head" in ends and "tail" in ends:  # people give a ladder's head as either end
+            low, high = sorted(square_number(ends[end], where) for end in ("head", "tail"))
+            self.add(low, high, kind, where)
+        elif "top" in ends and "bottom" in ends and kind:
+            upwards = ends["bottom"], ends["top"]
+            begin, end = upwards if kind == "ladder" else upwards[::-1]
+            self.add(begin, end, kind, where)
+        else:
+            raise InputError(
+                f"{where}: can't tell which way a jump leads. Name its ends from and to."
+            )
+
+    def board(self, name: str, size: int | None) -> Board:
+        size = size or self.size or DEFAULT_SIZE
+        ends: dict[int, int] = {}
+        for begin, end, where in self.jumps:
+            try:
+                add_jump(ends, begin, end, size)
+            except InputError as error:
+                raise InputError(f"{where}: {error}") from error
+        return Board(ends, size=size, name=name)

@@ -1,0 +1,187 @@
+"""How long a game lasts, in turns and in rolls."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from oddsbase.errors import InputError
+from oddsbase.markov.dense import Floats, squarings, variance_of_steps
+from oddsbase.markov.graph import fewest_counted, reverse
+from oddsbase.snakes.rolls import GOAL
+from oddsbase.snakes.turns import Turns
+
+Unit = Literal["turns", "rolls"]
+
+TAIL = 1e-15
+MAX_STEPS = 500_000
+MAX_CELLS = 30_000_000
+
+# Chances that agree this closely are equal but for rounding, as when exactly half of games end.
+_TIE = 1e-13
+_BLOCK = 128
+_STEPS_BEFORE_SQUARING = 20_000
+_MAX_SQUARINGS = 40
+_MAX_CELLS_SQUARED = 80_000_000
+
+
+@dataclass(frozen=True)
+class Length:
+    """How long a game lasts from one square. A median or mode too far out to find is None."""
+
+    square: int
+    mean_turns: float | Fraction
+    sd_turns: float
+    median_turns: int | None
+    mode_turns: int | None
+    min_turns: int
+    mean_rolls: float | Fraction
+    median_rolls: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """A game as a chain whose steps are turns, or rolls, watched from some of its squares."""
+
+    moves: "csr_array[np.float64]"
+    finish: Floats
+    watched: list[int]
+
+    def blocks(self) -> Iterator[tuple[Floats, Floats]]:
+        """P(T = t) and P(T > t) for t = 1, 2, …, some at a time, as arrays of steps by states."""
+        moves = self.moves.toarray() if len(self.finish) <= 100 else self.moves
+        both = np.column_stack([self.finish, self.moves.sum(axis=1)])
+        while True:
+            block = np.empty((_BLOCK, *both.shape))
+            for step in block:
+                step[:] = both
+                both = moves @ both
+            both[both < 1e-290] = 0  # subnormal numbers are slow
+            yield block[:, :, 0], block[:, :, 1]
+
+
+def clock(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> Clock:
+    rows = [turns.index(square) for square in squares]
+    table = turns.table
+    if unit == "turns" or table.at_rest.all():
+        return Clock(csr_array(turns.moves), turns.finish, rows)
+    size, faces = table.after.shape
+    cells = np.arange(size).repeat(faces), table.after.ravel()
+    moves = csr_array((np.tile(table.chances, size), cells), shape=(size, size))
+    kept = np.setdiff1d(np.arange(size), [GOAL, *table.unsure])
+    watched = kept.searchsorted([table.resting_on[square] for square in squares])
+    return Clock(moves[kept][:, kept], moves[kept][:, [GOAL]].toarray().ravel(), watched.tolist())
+
+
+def summaries(turns: Turns, squares: Sequence[int]) -> list[Length]:
+    by_turn = clock(turns, squares)
+    rows, table = by_turn.watched, turns.table
+    mean_turns, mean_rolls = turns.means()
+    deviations = np.sqrt(variance_of_steps(turns.moves, turns.finish, mean_turns))
+    medians = quantiles(by_turn, 0.5)
+    one_roll = table.at_rest.all()
+    fewest = fewest_counted(reverse(table.graph), GOAL, table.at_rest.tolist())
+    columns = zip(
+        [turns.squares[row] for row in rows],
+        mean_turns[rows].tolist(),
+        deviations[rows].tolist(),
+        medians,
+        modes(by_turn),
+        [fewest[table.resting_on[square]] for square in squares],
+        mean_rolls[rows].tolist(),
+        medians if one_roll else quantiles(clock(turns, squares, "rolls"), 0.5),
+        strict=True,
+    )
+    return [Length(*values) for values in columns]
+
+
+def distributions(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> list[Floats]:
+    """From each square, the chance of each length from 1, until less than `TAIL` is left."""
+    chances, counts = [], np.ones(len(squares), dtype=np.int64)
+    for ending, left in _until_tail(turns, squares, unit):
+        chances.append(ending)
+        counts += (left >= TAIL).sum(axis=0)
+    return [
+        np.concatenate([block[:, column] for block in chances])[:count]
+        for column, count in enumerate(counts)
+    ]
+
+
+def check_distributions(turns: Turns) -> None:
+    """Refuse a game whose distributions from all its squares are too long, without storing them."""
+    deque(_until_tail(turns, turns.squares, "turns"), maxlen=0)
+
+
+def _until_tail(
+    turns: Turns, squares: Sequence[int], unit: Unit
+) -> Iterator[tuple[Floats, Floats]]:
+    watch = clock(turns, squares, unit)
+    longest = min(_affordable_steps(watch), MAX_CELLS // len(squares))
+    mean = turns.means()[unit == "rolls"][[turns.index(square) for square in squares]].max()
+    for ending, left in islice(watch.blocks(), longest // _BLOCK + 1 if mean < longest else 0):
+        yield ending[:, watch.watched], left[:, watch.watched]
+        if left[-1, watch.watched].max() < TAIL:
+            return
+    raise InputError(
+        f"{turns.table.game} can last {mean:.6g} {unit} on average, so its distribution runs past "
+        f"the limit of {longest:,} {unit}. `oddsbase snakes length` still gives its summary."
+    )
+
+
+def quantiles(watch: Clock, level: float) -> list[int | None]:
+    """From each watched state, the fewest steps within which at least `level` of games end."""
+    enough = (1 - level) * (1 + _TIE)
+    counts = np.ones(len(watch.watched), dtype=np.int64)
+    can_square = len(watch.finish) ** 2 * _MAX_SQUARINGS <= _MAX_CELLS_SQUARED
+    steps = _STEPS_BEFORE_SQUARING if can_square else _affordable_steps(watch)
+    for _, left in islice(watch.blocks(), steps // _BLOCK):
+        short = left[:, watch.watched] > enough
+        counts += short.sum(axis=0)
+        if not short[-1].any():
+            return [int(count) for count in counts]
+    far = _far_quantiles(watch, enough) if can_square else [None] * len(counts)
+    return [b if unmet else int(a) for a, b, unmet in zip(counts, far, short[-1], strict=True)]
+
+
+def _far_quantiles(watch: Clock, enough: float) -> list[int | None]:
+    """Find each count a binary digit at a time, from the highest, with Q¹, Q², Q⁴, …."""
+    powers = []
+    for power, left in islice(squarings(watch.moves.toarray(), watch.finish), _MAX_SQUARINGS):
+        powers.append(power)
+        if left[watch.watched].max() <= enough:
+            break
+    where = np.eye(len(watch.finish))[watch.watched]
+    counts = np.zeros(len(watch.watched), dtype=np.int64)
+    for power in reversed(powers):
+        later = where @ power
+        short = later.sum(axis=1) > enough
+        where[short] = later[short]
+        counts = 2 * counts + short
+    return [int(count) if count < 2**_MAX_SQUARINGS else None for count in counts + 1]
+
+
+def modes(watch: Clock) -> list[int | None]:
+    """From each watched state, the likeliest length. Of equally likely ones, the shortest."""
+    best, lengths = np.zeros(len(watch.watched)), np.zeros(len(watch.watched), dtype=np.int64)
+    for index, (ending, left) in enumerate(
+        islice(watch.blocks(), _affordable_steps(watch) // _BLOCK)
+    ):
+        chances = ending[:, watch.watched]
+        peak = chances.max(axis=0)
+        better = peak > best * (1 + _TIE)
+        first = (chances >= peak * (1 - _TIE)).argmax(axis=0)
+        best[better], lengths[better] = peak[better], index * _BLOCK + 1 + first[better]
+        # A later chance is an average of the present ones, and is part of what is left.
+        settled = np.minimum(ending[-1].max(), left[-1, watch.watched]) <= best * (1 + _TIE)
+        if settled.all():
+            break
+    return [int(length) if sure else None for length, sure in zip(lengths, settled, strict=True)]
+
+
+def _affordable_steps(watch: Clock) -> int:
+    return min(MAX_STEPS, 5 * 10**9 // max(watch.moves.nnz, 1))

@@ -1,0 +1,29 @@
+"""Which games the dataset can hold."""
+
+from oddsbase.snakes.boards import FIXED_BOARDS
+from oddsbase.snakes.game import Game
+from oddsbase.snakes.rules import PRESETS
+
+MAX_CUBE_TABLE_SIZE = 500
+MAX_CUBE_TABLE_ROWS = 6_000_000
+
+
+def cube_rows(game: Game) -> int:
+    """At most: each pair of squares, with the cube centred or owned by either at each value."""
+    return game.board.size**2 * (2 * game.rules.cube_limit.bit_length() - 1)
+
+
+def has_cube_table(game: Game) -> bool:
+    return game.board.size <= MAX_CUBE_TABLE_SIZE and cube_rows(game) <= MAX_CUBE_TABLE_ROWS
+
+
+def check_tabulable(game: Game) -> None:
+    """Refuse a game that may never end, or whose lengths would overflow their table."""
+    if game.board in FIXED_BOARDS.values() and game.rules in PRESETS.values():
+        return  # so a default build with nothing to do imports no solver
+    from oddsbase.snakes.lengths import check_distributions
+    from oddsbase.snakes.turns import turns_of
+
+    turns = turns_of(game)
+    turns.index(game.rules.start)
+    check_distributions(turns)

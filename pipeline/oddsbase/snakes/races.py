@@ -1,0 +1,66 @@
+"""Who finishes first. Counters never meet, so each player's length is independent."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+
+from oddsbase.errors import InputError
+from oddsbase.markov.dense import Floats, squarings
+from oddsbase.snakes.turns import Turns, too_slow
+
+MAX_PLAYERS = 8
+MAX_ROUNDS = 1_000_000
+
+_UNDECIDED = 1e-17
+_MAX_SQUARINGS = 350
+
+
+def pair_wins(turns: Turns) -> Floats:
+    """`W[x, y]`, the chance that the player on x, about to roll, beats the one on y.
+
+    W = Σ Qᵗ f 1ᵀ (Qᵀ)ᵗ over t ≥ 0, where f is the chance of finishing in one turn. Each
+    squaring of Q doubles the number of terms summed, and no term is negative.
+    """
+    wins = np.outer(turns.finish, np.ones_like(turns.finish))
+    for power, left in islice(squarings(turns.moves, turns.finish), _MAX_SQUARINGS):
+        if left.max() ** 2 < _UNDECIDED:
+            return np.minimum(wins, 1)
+        wins += power @ wins @ power.T
+    raise too_slow(turns.table.game)
+
+
+def race_wins(turns: Turns, squares: Sequence[int]) -> list[float]:
+    """Each player's chance of finishing first, if they roll in the order given."""
+    from oddsbase.snakes.lengths import clock  # `pair_wins` doesn't wait for SciPy
+
+    if not 2 <= len(squares) <= MAX_PLAYERS:
+        raise InputError(f"A race needs 2 to {MAX_PLAYERS} players' squares, not {len(squares)}.")
+    watch = clock(turns, squares)
+    means = turns.means()[0][watch.watched]
+    wins, before, rounds = np.zeros(len(squares)), np.ones((1, len(squares))), 0
+    for ending, left in watch.blocks():
+        after = left[:, watch.watched]
+        before = np.vstack([before[-1], after[:-1]])
+        for player, state in enumerate(watch.watched):
+            others = after[:, :player].prod(axis=1) * before[:, player + 1 :].prod(axis=1)
+            wins[player] += ending[:, state] @ others
+        before, rounds = after, rounds + len(after)
+        if after[-1].prod() < _UNDECIDED:
+            return [float(win) for win in wins / wins.sum()]
+        if len(squares) == 2 and rounds > 10_000:
+            return _race_of_two(turns, *watch.watched)
+        if rounds > MAX_ROUNDS or (
+            rounds > 10_000 and after[-1].prod() > 0.9 and means.min() > MAX_ROUNDS
+        ):
+            break
+    raise InputError(
+        f"On {turns.table.game}, this race can run past the limit of {MAX_ROUNDS:,} rounds. "
+        "A race of two has no such limit."
+    )
+
+
+def _race_of_two(turns: Turns, first: int, second: int) -> list[float]:
+    wins = pair_wins(turns)
+    # Not one minus the first chance, which would round a small one away.
+    return [float(wins[first, second]), float(wins[second] @ turns.moves[first])]

@@ -1,0 +1,91 @@
+"""The house rules that a game can have, and the five built-in sets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from oddsbase.chance.dice import Die
+from oddsbase.errors import InputError, unknown
+from oddsbase.snakes.boards import MAX_SIZE
+from oddsbase.snakes.checks import whole_number
+
+Overshoot = Literal["stay", "win", "bounce", "bounce-rest"]
+ThirdSix = Literal["ordinary", "square-1", "square-1-climb", "start", "cancel"]
+Entry = Literal["move", "first-square"]
+
+MAX_CUBE_LIMIT = 2**20
+D6 = Die.parse("d6")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """A set of house rules for Snakes and Ladders. The defaults are `classic`."""
+
+    name: str = "custom"
+    overshoot: Overshoot = "stay"
+    """What a roll past the last square does."""
+    die: Die = D6
+    again: tuple[int, ...] = ()
+    """The rolls that earn another."""
+    third_six: ThirdSix = "ordinary"
+    """What the third such roll in one turn does."""
+    enter: tuple[int, ...] = ()
+    """The rolls that let a counter leave the start square. With none listed, any does."""
+    entry: Entry = "move"
+    """Whether such a roll is moved in full, or only puts the counter on the next square."""
+    start: int = 0
+    chained: bool = False
+    """Whether a jump that ends where another begins takes that one too."""
+    cube_limit: int = 64
+
+    def __post_init__(self) -> None:
+        _check_choice("overshoot rule", self.overshoot, get_args(Overshoot))
+        _check_choice("third-six rule", self.third_six, get_args(ThirdSix))
+        _check_choice("entry rule", self.entry, get_args(Entry))
+        if not isinstance(self.die, Die):
+            raise InputError(f"The die must be a Die, such as Die.parse('d6'), not {self.die!r}.")
+        if self.die.faces[0][0] < 0:
+            raise InputError(
+                f"The die {self.die.name} can roll below 0, and no counter moves back."
+            )
+        if not isinstance(self.chained, bool):
+            raise InputError(f"chained must be true or false, not {self.chained!r}.")
+        tidied = {
+            "again": self._rolls(self.again, "again"),
+            "enter": self._rolls(self.enter, "enter"),
+            "start": whole_number(self.start, "The start square", 0, MAX_SIZE - 1),
+            "cube_limit": power_of_two(self.cube_limit, "The cube limit", MAX_CUBE_LIMIT),
+        }
+        for rule, value in tidied.items():
+            object.__setattr__(self, rule, value)
+
+    def _rolls(self, rolls: object, rule: str) -> tuple[int, ...]:
+        if isinstance(rolls, str) or not isinstance(rolls, Iterable):
+            raise InputError(f"{rule} must be a list of rolls, such as [6], not {rolls!r}.")
+        listed = {whole_number(roll, f"A roll in {rule}", 0, 10**9) for roll in rolls}
+        if missing := listed - {value for value, _ in self.die.faces}:
+            raise InputError(
+                f"The rule `{rule}` names a roll of {min(missing)}, which the die {self.die.name} "
+                f"can't show. Set --{rule} to rolls that it can, or to none."
+            )
+        return tuple(sorted(listed))
+
+
+def power_of_two(value: object, what: str, largest: int) -> int:
+    number = whole_number(value, what, 1, largest)
+    if number.bit_count() != 1:
+        raise InputError(f"{what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
+    return number
+
+
+def _check_choice(what: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise unknown(what, str(value), choices)
+
+
+CLASSIC = Rules(name="classic")
+OVERSHOOT = Rules(name="overshoot", overshoot="win")
+BOUNCE = Rules(name="bounce", overshoot="bounce")
+SIXES = replace(BOUNCE, name="sixes", again=(6,), third_six="square-1")
+ELLIS = replace(SIXES, name="ellis", overshoot="bounce-rest")
+PRESETS = {rules.name: rules for rules in (CLASSIC, OVERSHOOT, BOUNCE, SIXES, ELLIS)}

@@ -1,0 +1,151 @@
+"""A game turn by turn. With a whole turn as one step, any house rules make a Markov chain."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count, groupby, takewhile
+
+import numpy as np
+
+from oddsbase.errors import InputError
+from oddsbase.markov.dense import Floats, expected_rewards
+from oddsbase.markov.graph import reachable
+from oddsbase.snakes.checks import whole_number
+from oddsbase.snakes.game import Game
+from oddsbase.snakes.rolls import GOAL, Integers, RollTable, roll_table
+
+MAX_MEAN_TURNS = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Turns:
+    """One turn, among the squares from which the game is sure to be finished."""
+
+    table: RollTable
+    squares: list[int]
+    moves: Floats
+    """`moves[i, j]` is the chance that a turn from `squares[i]` ends on `squares[j]`."""
+    finish: Floats
+    """The chance that a turn from each square ends the game."""
+    rolls: Floats
+    """The mean number of rolls in a turn from each square."""
+
+    def index(self, square: int) -> int:
+        """The row of a square. A square that has none is refused, with the reason."""
+        return self.squares.index(check_square(self.table, square))
+
+    def means(self) -> tuple[Floats, Floats]:
+        """The mean turns, and the mean rolls, that it takes to finish from each square."""
+        rewards = np.column_stack([np.ones_like(self.rolls), self.rolls])
+        with np.errstate(all="ignore"):
+            turns, rolls = expected_rewards(self.moves, self.finish, rewards).T
+        if not (rolls <= MAX_MEAN_TURNS).all():
+            raise too_slow(self.table.game)
+        return turns, rolls
+
+
+def turns_of(game: Game) -> Turns:
+    table = roll_table(game)
+    squares, ends, rolls = _one_turn(table, without=table.unsure)
+    return Turns(table, squares, ends[:, :-2].copy(), ends[:, -2].copy(), rolls)
+
+
+def too_slow(game: Game) -> InputError:
+    return InputError(f"{game} can last more than {MAX_MEAN_TURNS:g} rolls, which is the limit.")
+
+
+def check_square(table: RollTable, square: object) -> int:
+    """Refuse a square on which no turn starts, or from which the game may never end."""
+    game = table.game
+    square = whole_number(square, "A counter's square", 0, game.board.size - 1)
+    if square in table.resting_on:
+        if table.resting_on[square] in table.unsure:
+            raise InputError(_why_unfinished(table, square))
+        return square
+    if square not in game.jump_ends:
+        raise InputError(f"No turn starts on {square}: the game starts on {game.rules.start}.")
+    end = game.jump_ends[square]
+    jump = "ladder takes the counter up" if end > square else "snake takes the counter down"
+    raise InputError(f"No turn starts on square {square}: its {jump} to {end}.")
+
+
+def _one_turn(table: RollTable, without: set[int]) -> tuple[list[int], Floats, Floats]:
+    """The squares, the chances of where a turn from each ends, and its mean number of rolls.
+
+    The last two columns of chances are for the goal and for all the positions in `without`.
+    """
+    squares = [square for square, number in table.resting_on.items() if number not in without]
+    origins = np.array([table.resting_on[square] for square in squares], dtype=np.int64)
+    columns = np.full(len(table.positions), -1)
+    columns[origins] = np.arange(len(squares))
+    columns[GOAL], columns[list(without)] = len(squares), len(squares) + 1
+    rules = table.game.rules
+    follow = _follow_endless_sixes if rules.again and rules.third_six == "ordinary" else _follow
+    return squares, *follow(table, origins, columns, len(squares) + 2)
+
+
+def _follow(
+    table: RollTable, origins: Integers, columns: Integers, width: int
+) -> tuple[Floats, Floats]:
+    """Follow every run of rolls from each origin, until it meets a position that has a column."""
+    ends, rolls = np.zeros((len(origins), width)), np.zeros(len(origins))
+    rows, positions, chances = np.arange(len(origins)), origins, np.ones(len(origins))
+    while len(rows):
+        np.add.at(rolls, rows, chances)
+        rows, positions = rows.repeat(len(table.chances)), table.after[positions].ravel()
+        chances = np.outer(chances, table.chances).ravel()
+        over = columns[positions] >= 0
+        np.add.at(ends, (rows[over], columns[positions[over]]), chances[over])
+        rows, positions, chances = rows[~over], positions[~over], chances[~over]
+    return ends, rolls
+
+
+def _follow_endless_sixes(
+    table: RollTable, origins: Integers, columns: Integers, width: int
+) -> tuple[Floats, Floats]:
+    """The same where a turn can last any number of rolls, and so is itself an absorbing chain."""
+    midway = np.flatnonzero(columns < 0)
+    columns = columns.copy()
+    columns[midway] = width + np.arange(len(midway))
+    first, _ = _follow(table, origins, columns, width + len(midway))
+    later, ones = _follow(table, midway, columns, width + len(midway))
+    rewards = np.column_stack([later[:, :width], ones])
+    with np.errstate(all="ignore"):  # a turn too long for floats is refused by `Turns.means`
+        rest = expected_rewards(later[:, width:], later[:, :width].sum(axis=1), rewards)
+        rest = first[:, width:] @ rest
+    return first[:, :width] + rest[:, :-1], 1 + rest[:, -1]
+
+
+def _why_unfinished(table: RollTable, square: int) -> str:
+    game, origin = table.game, table.resting_on[square]
+    met = reachable(table.graph, [origin]) & table.dead
+    dead = sorted({table.positions[number][0] for number in met})
+    if origin in table.dead:
+        verdict = f"can't be finished from square {square}: the chance of finishing is 0"
+    else:
+        chance = _chance_of_finishing(table, square)
+        shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
+        verdict = f"can't always be finished from square {square}: the chance is {shown}"
+    ahead = list(takewhile(lambda s: game.land(s) < s, count(dead[-1] + 1)))
+    wall = f" Nobody can pass the snakes on {_spans(ahead)}." if len(ahead) > 1 else ""
+    return (
+        f"{game} {verdict}.{wall}\nThe dead squares, from which {game.board.size} can't be "
+        f"reached: {_spans(dead)}. Change the board, the die or the overshoot rule."
+    )
+
+
+def _chance_of_finishing(table: RollTable, square: int) -> float:
+    squares, ends, _ = _one_turn(table, without=table.dead)
+    with np.errstate(all="ignore"):
+        chances = expected_rewards(ends[:, :-2], ends[:, -2:].sum(axis=1), ends[:, -2])
+    return float(chances[squares.index(square)])
+
+
+def _spans(squares: Sequence[int], most: int = 30) -> str:
+    """Such as `3, 7 to 12, 20`."""
+    runs: Iterable[list[int]] = (
+        [square for _, square in run]
+        for _, run in groupby(enumerate(squares), lambda item: item[1] - item[0])
+    )
+    spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
+    more = f" and more, up to {squares[-1]}" if len(spans) > most else ""
+    return ", ".join(spans[:most]) + more

@@ -1,0 +1,123 @@
+"""How the Snakes and Ladders tables split into files: one for each game, or for each board."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any, Generic
+
+from oddsbase.chance.dice import Die
+from oddsbase.errors import InputError
+from oddsbase.notation import fraction_text
+from oddsbase.snakes.boards import FIXED_BOARDS, Board
+from oddsbase.snakes.game import Game
+from oddsbase.snakes.limits import check_tabulable
+from oddsbase.snakes.rules import PRESETS, Rules
+from oddsbase.tables.declare import Partition, Spec, Unit
+from oddsbase.tables.scope import Scope
+
+
+@dataclass(frozen=True)
+class ByBoard:
+    unit_key: tuple[str, ...] = ("board",)
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        boards = {board.name: board for board in map(_board_of, kept)}
+        boards |= {name: board for name, board in FIXED_BOARDS.items() if name in boards}
+        boards |= {game.board.name: game.board for game in scope.games}
+        return [
+            Partition(_label(name), _board_spec(board), len(board.jumps))
+            for name, board in sorted(boards.items())
+        ]
+
+    def units(self, spec: Spec) -> list[Board]:
+        return [_board_of(spec)]
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        return ", ".join(spec["name"] for spec in specs)
+
+
+@dataclass(frozen=True)
+class ByGame(Generic[Unit]):
+    rows_of: Callable[[Game], int]
+    split: Callable[[Game], Iterable[Unit]]
+    """A game's units."""
+    ignores: tuple[str, ...] = ("cube_limit", "die_name")
+    """The entries of a rule set that don't change the table's rows."""
+    holds: Callable[[Game], bool] = lambda game: True
+    unit_key: tuple[str, ...] = ("board", "rules")
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        # A name has one meaning in the dataset: the newest that it was given.
+        boards = FIXED_BOARDS | {game.board.name: game.board for game in scope.games}
+        rule_sets = PRESETS | {game.rules.name: game.rules for game in scope.games}
+        games = {(game.board.name, game.rules.name): game for game in scope.games}
+        for old in map(_game_of, kept):
+            board, rules = old.board.name, old.rules.name
+            if (board, rules) not in games:
+                renewed = boards.get(board, old.board), rule_sets.get(rules, old.rules)
+                games[board, rules] = self._renewed(old, *renewed)
+        return [
+            Partition(_label(*names), self._spec(game), self.rows_of(game))
+            for names, game in sorted(games.items())
+            if self.holds(game)
+        ]
+
+    def units(self, spec: Spec) -> Iterable[Unit]:
+        return self.split(_game_of(spec))
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        rule_sets: dict[str, list[str]] = {}
+        for spec in specs:
+            rule_sets.setdefault(spec["board"]["name"], []).append(spec["rules"]["name"])
+        return "; ".join(f"{board}: {', '.join(names)}" for board, names in rule_sets.items())
+
+    def _renewed(self, old: Game, board: Board, rules: Rules) -> Game:
+        try:
+            game = Game(board, rules)
+            if self._spec(game) != self._spec(old):
+                check_tabulable(game)
+        except InputError as error:
+            raise InputError(
+                f"The change would spoil {old}, which is already built (--prune drops every game "
+                f"that isn't asked for).\n{error}"
+            ) from error
+        return game
+
+    def _spec(self, game: Game) -> Spec:
+        rules: dict[str, Any] = {
+            rule.name: getattr(game.rules, rule.name) for rule in fields(Rules)
+        }
+        rules |= {
+            "die": [[value, fraction_text(chance)] for value, chance in game.rules.die.faces],
+            "die_name": game.rules.die.name,
+            "again": list(game.rules.again),
+            "enter": list(game.rules.enter),
+        }
+        needed = {rule: value for rule, value in rules.items() if rule not in self.ignores}
+        return {"board": _board_spec(game.board), "rules": needed}
+
+
+def _board_spec(board: Board) -> Spec:
+    return {"name": board.name, "size": board.size, "jumps": [list(jump) for jump in board.jumps]}
+
+
+def _board_of(spec: Spec) -> Board:
+    return Board(spec["jumps"], size=spec["size"], name=spec["name"])
+
+
+def _game_of(spec: Spec) -> Game:
+    rules = dict(spec["rules"])
+    faces = tuple((value, Fraction(chance)) for value, chance in rules.pop("die"))
+    die = Die(faces, rules.pop("die_name", "die"))
+    return Game(_board_of(spec["board"]), Rules(die=die, **rules))
+
+
+def _label(*names: str) -> str:
+    """Lower-case ASCII. Where the names had to change for that, their hash keeps it unique."""
+    safe = [re.sub(r"[^a-z0-9]+", "-", name.lower())[:40].strip("-") or "x" for name in names]
+    if safe != list(names):
+        safe.append(hashlib.sha256(json.dumps(names).encode()).hexdigest()[:12])
+    return "_".join(safe)

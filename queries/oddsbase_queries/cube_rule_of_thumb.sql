@@ -1,0 +1,15 @@
+-- Snakes and Ladders positions where "pass below 25%" is the wrong answer to a first double.
+--
+-- They are listed whether or not doubling is right, the costliest first. win is the doubler's
+-- chance, and cost is what the wrong answer loses, per unit of the stake before the double.
+--
+-- :board the board's name
+-- :rules the rule set's name
+CREATE MACRO cube_rule_of_thumb(board := 'milton-bradley', rules := 'classic') AS TABLE
+SELECT
+    a.roller, a.opponent, a.win, a.double_take, abs(a.double_take - 1) AS cost,
+    if(a.should_take, 'pass', 'take') AS rule_says, a.verdict
+FROM cube_actions(board := board, rules := rules) AS a
+-- The margin keeps a chance of exactly 25% from being rounded to below it.
+WHERE a.should_take = (1 - a.win < 0.25 - 1e-12)
+ORDER BY cost DESC, a.roller, a.opponent;

@@ -1,0 +1,49 @@
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from oddsbase.markov import dense, exact
+from oddsbase.markov.graph import fewest_counted, reachable, reverse
+
+
+@st.composite
+def chains(draw):
+    """Rows of chances, the last of each being the exit's, which may be minute."""
+    size = draw(st.integers(1, 6))
+    rows = []
+    for _ in range(size):
+        weights = draw(st.lists(st.integers(0, 9), min_size=size, max_size=size))
+        weights.append(Fraction(1, 10 ** draw(st.integers(0, 30))))
+        rows.append([weight / sum(weights) for weight in weights])
+    return rows
+
+
+@given(chains())
+def test_moments_keep_their_digits_however_slow_the_chain(rows):
+    moves = [dict(enumerate(row[:-1])) for row in rows]
+    means = [mean for (mean,) in exact.expected_rewards(moves, [[1]] * len(rows))]
+    squares = exact.expected_rewards(moves, [[2 * mean - 1] for mean in means])
+    variances = [float(square - mean**2) for (square,), mean in zip(squares, means, strict=True)]
+    floats = np.array(rows, dtype=float)
+    found = dense.expected_rewards(floats[:, :-1], floats[:, -1], np.ones(len(rows)))
+    assert found == approx([float(mean) for mean in means], rel=1e-13)
+    variance = dense.variance_of_steps(floats[:, :-1], floats[:, -1], found)
+    assert variance == approx(variances, rel=1e-11)
+
+
+def test_squaring_keeps_a_chance_of_exit_that_rounding_hides():
+    moves, exits = np.array([[1 / 3, 2 / 3], [0.1, 0.9]]), np.full(2, 2.0**-80)
+    _, left = next(islice(dense.squarings(moves, exits), 80, None))
+    assert left == approx(np.exp(-1), rel=1e-13)
+
+
+def test_graph_searches():
+    graph = [[1, 2], [3], [4], [], [3], [0]]
+    assert reachable(graph, [2]) == {2, 3, 4}
+    assert reachable(reverse(graph), [2]) == {0, 2, 5}
+    counted = [True, True, False, True, False, True]
+    assert fewest_counted(graph, 0, counted) == {0: 0, 1: 1, 2: 0, 3: 1, 4: 0}

@@ -1,0 +1,126 @@
+"""The built tables and their queries. The .csv files come from plain linear solves made apart."""
+
+import csv
+from pathlib import Path
+
+import duckdb
+import polars as pl
+import pytest
+from pytest import approx
+
+import oddsbase
+from oddsbase.dataset.checks import first_fault
+from oddsbase.tables import all_tables
+
+
+def reference(name):
+    with Path(__file__).with_name(name).open() as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="module")
+def sql(dataset):
+    connection = oddsbase.connect(dataset)
+    return lambda text, *values: connection.execute(text, values).fetchall()
+
+
+@pytest.mark.parametrize("row", reference("snakes_length.csv"), ids=lambda row: row["rules"])
+def test_lengths_match_the_reference(sql, row):
+    columns = ["mean_turns", "sd_turns", "mean_rolls", "median_turns"]
+    where = "WHERE square = 0 AND rules = ?"
+    (found,) = sql(f"SELECT {', '.join(columns)} FROM snakes_squares {where}", row["rules"])
+    assert found == approx([float(row[column]) for column in columns], abs=1e-11)
+    ((mean,),) = sql(f"SELECT sum(turns * probability) FROM snakes_lengths {where}", row["rules"])
+    assert mean == approx(float(row["mean_turns"]), abs=1e-11)
+
+
+def test_wins_and_equities_match_the_reference(sql):
+    for row in reference("snakes_cube.csv"):
+        (found,) = sql(
+            "SELECT win, no_double, double_take FROM snakes_cube NATURAL JOIN snakes_pairs WHERE "
+            "rules = ? AND roller = ? AND opponent = ? AND cube_value = ? AND owner = ?",
+            *list(row.values())[:5],
+        )
+        assert found == approx([float(value) for value in list(row.values())[5:]], abs=1e-11)
+
+
+def test_the_shortest_and_likeliest_classic_games(sql):
+    where = "WHERE rules = 'classic' AND square = 0"
+    assert sql(f"SELECT min_turns, mode_turns FROM snakes_squares {where}") == [(7, 22)]
+    (first,) = sql(f"SELECT turns, probability FROM snakes_lengths {where} ORDER BY 1 LIMIT 1")
+    assert first == (7, approx(47 / 31104, rel=1e-13))
+
+
+def test_the_squares_are_those_on_which_a_turn_can_start(sql):
+    counts = dict(sql("SELECT rules, count(*) FROM snakes_squares GROUP BY 1"))
+    assert counts == {"classic": 81, "overshoot": 81, "bounce": 81, "sixes": 82, "ellis": 83}
+    assert sql("SELECT count(*) FROM snakes_cube WHERE rules = 'ellis'") == [(83 * 83 * 13,)]
+    assert sql("SELECT count(*) FROM snakes_jumps") == [(19,)]
+
+
+def test_only_a_roller_who_may_double_has_an_action(sql):
+    states = sql("SELECT DISTINCT cube_value, owner FROM snakes_cube WHERE should_take IS NOT NULL")
+    assert set(states) == {(1, "centre"), *((value, "roller") for value in (2, 4, 8, 16, 32))}
+
+
+def test_surprising_positions_agree_with_the_simulations_of_ellis(sql):
+    rows = sql("FROM surprising_positions(rules := 'ellis')")
+    assert rows[0][:2] == (65, 81)
+    assert rows[0][3] == approx(rows[0][2] * 81 / 65)
+    wins = {(roller, opponent): win for roller, opponent, win, _ in rows}
+    simulated = {(65, 81): 0.611, (66, 81): 0.607, (65, 82): 0.590, (67, 81): 0.615}
+    simulated |= {(68, 81): 0.622, (69, 81): 0.626, (63, 81): 0.570, (22, 29): 0.555}
+    simulated |= {(74, 81): 0.667, (66, 82): 0.587}
+    assert {pair: wins[pair] for pair in simulated} == approx(simulated, abs=0.006)
+    assert all(roller < opponent and win > 0.55 for (roller, opponent), win in wins.items())
+    assert sql("FROM surprising_positions(threshold := 0.4)")[-1][::3] == (0, None)
+
+
+def test_cube_actions_give_the_verdict(sql):
+    query = "SELECT verdict FROM cube_actions(rules := ?, cube_value := ?) WHERE roller = 86"
+    query += " AND opponent = 2"
+    assert sql(query, "classic", 1) == [("Double, pass",)]
+    assert sql(query, "ellis", 2) == [("Redouble, take",)]
+    assert sql(query, "bounce", 1) == [("No double, take",)]
+    assert sql("SELECT count(*) FROM cube_actions()") == [(81 * 81,)]
+
+
+def test_the_rule_of_thumb_passes_many_takes(sql):
+    assert sql("SELECT count(*) FROM snakes_pairs WHERE rules = 'ellis' AND win > 0.75") == [(785,)]
+    wrong = sql("SELECT rule_says, count(*) FROM cube_rule_of_thumb(rules := 'ellis') GROUP BY 1")
+    assert wrong == [("pass", 352)]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("cube_actions(cube_value := 3)", "Nobody can double"),
+        ("cube_actions(cube_value := 64)", "Nobody can double"),
+        ("cube_actions(cube_value := 'two')", "cube_value"),
+        ("cube_rule_of_thumb(rules := 'mine')", "not built"),
+        ("surprising_positions(board := 'mine')", "not built"),
+        ("surprising_positions(threshold := 55)", "threshold"),
+    ],
+)
+def test_a_value_that_is_not_built_is_an_error(sql, call, message):
+    for query in (f"FROM {call}", f"SELECT count(*) FROM {call} WHERE roller = 5"):
+        with pytest.raises(duckdb.Error, match=message):
+            sql(query)
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "factor"),
+    [
+        ("snakes_squares", "median_turns", 3),
+        ("snakes_squares", "mean_rolls", 0.5),
+        ("snakes_lengths", "probability", 1 + 1e-8),
+        ("snakes_pairs", "win", 0.99),
+        ("snakes_cube", "double_take", 1 + 1e-8),
+    ],
+)
+def test_invariants_catch_wrong_values(dataset, table, column, factor):
+    rows = oddsbase.scan(table, dataset).filter(rules="sixes").collect()
+    assert first_fault(all_tables()[table], rows) is None
+    assert "fails at" in first_fault(
+        all_tables()[table], rows.with_columns(pl.col(column) * factor)
+    )
