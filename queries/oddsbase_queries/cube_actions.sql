@@ -6,31 +6,22 @@
 -- :rules the rule set's name
 -- :cube_value 1 is the centred cube; at 2, 4, … the roller owns it
 CREATE MACRO cube_actions(board := 'milton-bradley', rules := 'classic', cube_value := 1) AS TABLE
-WITH actions AS (
-    SELECT c.*, p.win
-    FROM require_game('snakes_cube', board, rules),
-        require_game('snakes_pairs', board, rules),
-        require_whole('cube_value', cube_value, 1, 1048576),
-        snakes_cube AS c,
-        snakes_pairs AS p
-    WHERE c.board = board AND c.rules = rules AND p.board = board AND p.rules = rules
-        AND p.roller = c.roller AND p.opponent = c.opponent
-        AND c.cube_value = cube_value AND c.double_take IS NOT NULL
-)
 SELECT
-    a.roller, a.opponent, a.win,
+    c.roller, c.opponent, p.win,
     CASE
-        WHEN a.owner = 'centre' THEN if(a.should_double, 'Double', 'No double')
-        ELSE if(a.should_double, 'Redouble', 'No redouble')
-    END || if(a.should_take, ', take', ', pass') AS verdict,
-    a.no_double, a.double_take, 1::DOUBLE AS double_pass, a.should_double, a.should_take
-FROM actions AS a
--- This adds no row. It turns an empty result into an error.
-UNION ALL BY NAME
-SELECT NULL::BIGINT AS roller
-FROM actions
-HAVING CASE WHEN count(*) > 0 THEN false ELSE error(concat(
-    'Nobody can double at cube_value ', cube_value,
-    '. It must be 1, 2, 4, … and below the cube_limit in snakes_games.'
-)) END
-ORDER BY roller, opponent;
+        WHEN c.owner = 'centre' THEN if(c.should_double, 'Double', 'No double')
+        ELSE if(c.should_double, 'Redouble', 'No redouble')
+    END || if(c.should_take, ', take', ', pass') AS verdict,
+    c.no_double, c.double_take, 1::DOUBLE AS double_pass, c.should_double, c.should_take
+FROM require_game('snakes_cube', board, rules),
+    require_game('snakes_pairs', board, rules),
+    require_whole('cube_value', cube_value, 1, 1048576),
+    require_live_cube(cube_value, built_cube_limits()[
+        list_position(built_games('snakes_cube'), [board::VARCHAR, rules::VARCHAR])
+    ]),
+    snakes_cube AS c,
+    snakes_pairs AS p
+WHERE c.board = board AND c.rules = rules AND p.board = board AND p.rules = rules
+    AND p.roller = c.roller AND p.opponent = c.opponent
+    AND c.cube_value = cube_value AND c.double_take IS NOT NULL
+ORDER BY c.roller, c.opponent;

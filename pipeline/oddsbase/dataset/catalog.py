@@ -196,3 +196,6 @@ def _coverage_macros(manifest: Manifest) -> Iterator[str]:
     for macro, cases, kind in ("built_totals", totals, "BIGINT"), ("built_games", games, "VARCHAR"):
         body = f"CASE table_name{''.join(cases)}\n    ELSE [] END" if cases else "[]"
         yield f"CREATE MACRO {macro}(table_name) AS ({body})::{kind}[][];\n"
+    cubes = manifest.tables["snakes_cube"].files if "snakes_cube" in manifest.tables else []
+    limits = [file.spec["rules"]["cube_limit"] for file in cubes]  # in the order of built_games
+    yield f"CREATE MACRO built_cube_limits() AS {limits}::BIGINT[];\n"

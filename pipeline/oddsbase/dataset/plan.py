@@ -22,11 +22,12 @@ from oddsbase.dataset.settings import Settings
 from oddsbase.dataset.sizes import size_text
 from oddsbase.dataset.stage import Job
 from oddsbase.errors import InputError, OddsbaseError, unknown
+from oddsbase.readers.games import load_games
 from oddsbase.tables import all_tables
 from oddsbase.tables.declare import Partition, Table
 from oddsbase.tables.scope import Scope
 
-_NOTHING_NEW = Scope(max_total=0)
+_NOTHING_NEW = Scope(max_total=0, games=())
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def scope_of(settings: Settings) -> Scope:
         max_variant_total=settings.max_variant_total,
         max_tower4_total=settings.max_tower4_total,
         extra_totals=settings.extra_total,
+        games=load_games(settings.board, settings.rules, settings.size),
     )
 
 
