@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from oddsbase.cli.output import notice, print_records, print_rows
 from oddsbase.cli.parsing import DataOption, FormatOption
-from oddsbase.dataset.manifest import command_for, read_manifest
+from oddsbase.dataset.manifest import command_for, folder_named, read_manifest
 from oddsbase.dataset.sizes import counted, time_text
 from oddsbase.errors import InputError, OddsbaseError
 
@@ -22,7 +22,7 @@ def verify(data: DataOption = "data", format: FormatOption = "table") -> None:
     """Check every file against the manifest, and every row against its table's invariants."""
     from oddsbase.dataset import survey
 
-    folder = Path(data).expanduser()
+    folder = folder_named(data)
     while True:
         manifest = read_manifest(folder)
         faults = survey.verify(folder, manifest)
@@ -71,7 +71,7 @@ def status(
     from oddsbase.dataset.runs import read_runs
 
     oldest = None if max_age is None else _seconds(max_age)
-    runs = read_runs(Path(data).expanduser())
+    runs = read_runs(folder_named(data))
     if not runs:
         raise OddsbaseError(f"No run is logged in {data}. `{command_for(data, 'build')}` is one.")
     records = [asdict(run) for run in runs[-last:]]

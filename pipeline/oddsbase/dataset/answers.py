@@ -13,7 +13,6 @@ from oddsbase.dataset.catalog import (
     Source,
     T,
     define,
-    first_line,
     missing_table,
     not_in_dataset,
     while_current,
@@ -21,7 +20,7 @@ from oddsbase.dataset.catalog import (
 from oddsbase.dataset.definitions import named_queries, words_in
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.sqltext import literal
-from oddsbase.errors import InputError, OddsbaseError, unknown
+from oddsbase.errors import InputError, unknown
 
 Consume = Callable[[duckdb.DuckDBPyRelation], T]
 
@@ -36,6 +35,10 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.A
 
 def run_sql(path: Location, sql: str, consume: Consume[T]) -> T | None:
     """Give the rows of the last statement, if it has any, to `consume`."""
+    if {"copy", "export"}.intersection(words_in(sql)):
+        from oddsbase.dataset.export import check_copies
+
+        check_copies(sql)
     return while_current(path, lambda source: _run(source, sql, consume))
 
 
@@ -104,11 +107,9 @@ def _run(
             define(connection, source.manifest, source.locate, words, keep)
             rows: duckdb.DuckDBPyRelation | None = connection.sql(sql)
             return None if rows is None else consume(rows)
-        except duckdb.IOException:
-            raise
-        except (duckdb.OutOfMemoryException, duckdb.InternalException) as error:
-            raise OddsbaseError(first_line(error)) from error
-        except duckdb.Error as error:
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
+            if ".parquet" in str(error):
+                raise  # perhaps the dataset's fault
             if table := missing_table(error):
                 raise not_in_dataset(table, source) from error
             message = str(error).partition("\n\n")[0].removeprefix("Invalid Input Error: ")

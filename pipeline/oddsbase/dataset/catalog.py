@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import duckdb
 
 from oddsbase.dataset.definitions import Definition, all_definitions, needed_by, views
-from oddsbase.dataset.manifest import FileEntry, Manifest, command_for, read_manifest
+from oddsbase.dataset.manifest import FileEntry, Manifest, command_for, folder_named, read_manifest
 from oddsbase.dataset.pins import pinned
 from oddsbase.dataset.sqltext import literal, unglobbed
 from oddsbase.errors import InputError, OddsbaseError, unknown
@@ -56,7 +56,7 @@ class Source:
 
 
 def open_source(path: Location) -> Source:
-    return Source(Path(path or os.environ.get("ODDSBASE_DATA") or "data").expanduser())
+    return Source(folder_named(path or os.environ.get("ODDSBASE_DATA") or "data"))
 
 
 def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
@@ -94,12 +94,15 @@ def while_current(path: Location, attempt: Callable[[Source], T]) -> T:
         source = open_source(path)
         try:
             return attempt(source)
-        except duckdb.IOException as error:
-            if source.is_current():
-                raise OddsbaseError(
-                    f"{first_line(error)}\nIf the file is the dataset's,"
-                    f" `{command_for(source.name, 'build')}` repairs it."
-                ) from error
+        except duckdb.Error as error:
+            if not source.is_current():
+                continue
+            if any(file.path in str(error) for file in source.manifest.files):
+                remedy = f"`{command_for(source.name, 'build')}` repairs it."
+                raise OddsbaseError(f"{first_line(error)}\n{remedy}") from error
+            is_users = isinstance(error, duckdb.ProgrammingError) or "No files found" in str(error)
+            kind = InputError if is_users else OddsbaseError
+            raise kind(first_line(error)) from error
 
 
 def define(

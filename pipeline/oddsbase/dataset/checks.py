@@ -19,9 +19,9 @@ def first_fault(table: Table[Any], rows: pl.DataFrame) -> str | None:
     for rule, holds in zip(invariants, verdicts.row(0), strict=True):
         if not holds:
             key = [column.name for column in table.key]
-            where = rows.filter(~rule.holds.fill_null(False)).select(key).row(0, named=True)
-            place = ", ".join(f"{name}={value}" for name, value in where.items())
-            return f'the invariant "{rule.claim}" fails at {place}'
+            where = rows.filter(~rule.holds.fill_null(False)).select(key).head(1).to_dicts()
+            place = ", ".join(f"{name}={value}" for row in where for name, value in row.items())
+            return f'the invariant "{rule.claim}" fails at {place or "a unit with no rows"}'
     return None
 
 

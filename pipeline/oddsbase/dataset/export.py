@@ -1,6 +1,7 @@
 """Stream a query's rows to a file."""
 
 import os
+import re
 from pathlib import Path
 
 import duckdb
@@ -9,7 +10,9 @@ from oddsbase.dataset.layout import RUN_LOG, WORK
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.dataset.sqltext import identifier, literal
 from oddsbase.errors import InputError
-from oddsbase.files import FORMULA_START, SIGNED_NUMBER, replacing
+from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
+
+_COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"])((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
 
 
 def check_output(path: Path) -> None:
@@ -17,6 +20,12 @@ def check_output(path: Path) -> None:
     if path.suffix.lower() not in (".parquet", ".csv"):
         raise InputError(f"Can't tell the format of {path}. End its name in .parquet or .csv.")
     refuse_inside_dataset(path)
+
+
+def check_copies(sql: str) -> None:
+    """Refuse a COPY or EXPORT into a dataset. DuckDB has no setting that would."""
+    for _, quote, target in _COPY_TARGET.findall(sql):
+        refuse_inside_dataset(Path(os.path.expanduser(target.replace(quote * 2, quote))))
 
 
 def refuse_inside_dataset(path: Path) -> None:
@@ -52,7 +61,7 @@ def _as_text(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
                 f" AND NOT regexp_matches({cell}, {literal(SIGNED_NUMBER)})"
                 f" THEN '''' || {cell} ELSE {cell} END"
             )
-        return f"{cell} AS {identifier(name)}"
+        return f"{cell} AS {identifier(csv_text(name))}"
 
     columns = enumerate(zip(rows.columns, map(str, rows.types), strict=True), start=1)
     return rows.project(", ".join(column(i, name, kind) for i, (name, kind) in columns))

@@ -4,6 +4,7 @@ Every look-up reads it, so this module imports no library.
 """
 
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -113,6 +114,10 @@ def require_known_format(version: int, origin: str) -> None:
             f"{origin} has format version {version}, which is newer than this oddsbase knows"
             f" ({FORMAT_VERSION}). Upgrade oddsbase to use it."
         )
+
+
+def folder_named(name: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(name))
 
 
 def command_for(folder: Path | str, command: str) -> str:

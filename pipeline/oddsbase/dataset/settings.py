@@ -1,12 +1,14 @@
 """A build's settings: flags over `oddsbase.toml` over defaults."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from oddsbase.dataset.manifest import folder_named
 from oddsbase.errors import InputError, unknown
 from oddsbase.readers.text import read_toml
 
@@ -25,6 +27,13 @@ def _listed(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _whole(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("should be a whole number")
+    is_grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", value)
+    return re.sub("[, ]", "", str(value)) if is_grouped else value
+
+
 def _bound(name: str, default: int) -> Any:
     return Field(default, ge=SMALLEST_TOTAL, le=LIMITS[name])
 
@@ -33,7 +42,9 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-_Total = Annotated[int, Field(ge=SMALLEST_TOTAL, le=LIMITS["max_total"])]
+_Whole = Annotated[int, BeforeValidator(_whole)]
+_Folder = Annotated[Path, AfterValidator(folder_named)]
+_Total = Annotated[_Whole, Field(ge=SMALLEST_TOTAL, le=LIMITS["max_total"])]
 _Names = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
@@ -42,17 +53,17 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    data: Path = Path("data")
-    max_total: int = _bound("max_total", 300)
-    max_exact_total: int = _bound("max_exact_total", 30)
-    max_variant_total: int = _bound("max_variant_total", 60)
-    max_tower4_total: int = _bound("max_tower4_total", 60)
+    data: _Folder = Path("data")
+    max_total: _Whole = _bound("max_total", 300)
+    max_exact_total: _Whole = _bound("max_exact_total", 30)
+    max_variant_total: _Whole = _bound("max_variant_total", 60)
+    max_tower4_total: _Whole = _bound("max_tower4_total", 60)
     extra_total: Annotated[tuple[_Total, ...], BeforeValidator(_listed)] = ()
     only: _Names = ()
     board: _Names = ()
     rules: _Names = ()
-    size: int | None = None
-    workers: int = Field(default_factory=_cores, ge=1, le=LIMITS["workers"])
+    size: _Whole | None = None
+    workers: _Whole = Field(default_factory=_cores, ge=1, le=LIMITS["workers"])
     dask: str | None = None
     prune: bool = False
     dry_run: bool = False
@@ -64,8 +75,8 @@ class Settings(BaseModel):
     every: float | None = Field(None, ge=1, le=366 * 86_400)
     timezone: str = "UTC"
 
-    publish: Path | None = None
-    keep: int | None = Field(None, ge=1)
+    publish: _Folder | None = None
+    keep: _Whole | None = Field(None, ge=1)
     title: str | None = None
     creator: str | None = None
     licence: str = "CC0-1.0"
@@ -113,5 +124,5 @@ def _beside(folder: Path, name: str, value: Any) -> Any:
         return [_beside(folder, name, item) for item in value]
     if not isinstance(value, str) or name not in ("data", "publish", "board", "rules"):
         return value
-    path = folder / Path(value).expanduser()
+    path = folder / folder_named(value)
     return str(path) if name in ("data", "publish") or path.suffix else value

@@ -1,0 +1,96 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import oddsbase
+
+
+@pytest.fixture(autouse=True)
+def _use_the_dataset(cli, dataset, monkeypatch):
+    monkeypatch.setenv("ODDSBASE_DATA", str(dataset))
+
+
+def test_a_large_result_does_not_flood_the_terminal(cli):
+    result = cli("sql", "FROM tower3")
+    assert len(result.out.splitlines()) == 2 + 100
+    assert "--output" in result.err
+    assert len(cli("sql", "FROM tower3", "--limit", 500).out.splitlines()) == 2 + 500
+
+
+def test_every_format_keeps_every_row_and_digit(cli):
+    expected = oddsbase.scan("tower3").collect()
+    assert cli.rows("sql", "FROM tower3") == expected.to_dicts()
+    assert pl.read_csv(cli("sql", "FROM tower3", "--format", "csv").out.encode()).equals(expected)
+    for name, read in ("a b'[1].csv", pl.read_csv), ("a*.PARQUET", pl.read_parquet):
+        assert cli("sql", "FROM tower3", "--output", name).code == 0
+        assert read(Path(name).read_bytes()).equals(expected)
+
+
+def test_text_stays_text_in_csv(cli):
+    query = "SELECT '=1+1' AS a, '-7/495' AS b, 'x,\"y\"' AS c, -1 AS \"@d\""
+    cli("sql", query, "--output", "out.csv")
+    expected = 'a,b,c,\'@d\n\'=1+1,-7/495,"x,""y""",-1\n'
+    assert cli("sql", query, "--format", "csv").out == Path("out.csv").read_text() == expected
+
+
+def test_a_failed_query_leaves_the_old_output(cli):
+    Path("out.csv").write_text("mine")
+    failing = "SELECT CASE WHEN total = 50 THEN error('no') END FROM tower3"
+    cli.refused("sql", failing, "--output", "out.csv")
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "mine")]
+
+
+def test_a_script_gives_its_last_result(cli):
+    script = "-- totals\r\nCREATE TABLE t AS FROM Tower3;\r\nSELECT max(total) AS n FROM t;\r\n"
+    Path("q.sql").write_bytes(script.encode("utf-16"))
+    assert cli.rows("sql", "--file", "q.sql") == cli.rows("sql", script) == [{"n": 60}]
+
+
+def test_odd_values_are_valid_json(cli):
+    query = "SELECT 1 a, 'nan'::DOUBLE a, 1.50 b, [1, NULL] c, {'k': true} d, DATE '2020-01-02' e"
+    [row] = cli.rows("sql", query)
+    assert list(row.values()) == [1, "nan", 1.5, [1, None], {"k": True}, "2020-01-02"]
+
+
+def test_the_catalog_can_be_explored(cli):
+    assert {"tower3", "tower3_any"} <= {row["name"] for row in cli.rows("sql", "SHOW TABLES")}
+    [tower3] = [row for row in cli.rows("tables") if row["table_name"] == "tower3"]
+    assert tower3["coverage"] == "totals 3 to 60"
+    assert cli.rows("tables", "tower3")[0]["column_name"] == "total"
+    assert cli.rows("tables", "tower3_any")[-1]["column_name"] == "icm"
+    assert "total=N place=3" in cli("query").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["sql", "SELEC 1"], "syntax error"),
+        (["sql", "FROM towr3"], "Did you mean tower3?"),
+        (["sql", "SELECT nope FROM tower3"], "nope"),
+        (["sql", "FROM 'absent.csv'"], "absent.csv"),
+        (["sql"], "--file"),
+        (["sql", " "], "empty"),
+        (["sql", "--file", "absent.sql"], "absent.sql"),
+        (["sql", "SELECT 1", "--output", "a.xlsx"], ".parquet or .csv"),
+        (["sql", "SELECT 1", "--output", "absent/a.csv"], "doesn't exist"),
+        (["sql", "SELECT 1", "--format", "xml"], "--format"),
+        (["qurey"], "Did you mean query?"),
+        (["--data", "x", "sql"], "options follow the command"),
+    ],
+)
+def test_bad_input_gets_a_short_message(cli, arguments, cause):
+    message = cli.refused(*arguments)
+    assert cause in message
+    assert len(message.splitlines()) <= 2
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM tower3 LIMIT 1"], ["tables"]])
+def test_a_look_up_imports_no_heavy_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "oddsbase", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "oddsbase.errors" in imported
+    assert not imported & {"prefect", "numpy", "polars", "pyarrow", "pandas", "pydantic", "rich"}
