@@ -1,6 +1,13 @@
 import json
+import os
+import subprocess
+import sys
+import time
+import uuid
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
+import psutil
 import pytest
 from hypothesis import settings
 
@@ -59,3 +66,51 @@ def cli(capsys, tmp_path, monkeypatch):
     monkeypatch.delenv("ODDSBASE_DATA", raising=False)
     monkeypatch.setenv("ODDSBASE_DEBUG", "1")
     return Cli(capsys)
+
+
+class Processes:
+    """Starts real processes, and finds all that descend from them by a mark in the environment."""
+
+    def __init__(self, folder):
+        self.folder, self.mark = folder, uuid.uuid4().hex
+        inherited = {
+            k: v for k, v in os.environ.items() if not k.startswith(("PREFECT", "ODDSBASE"))
+        }
+        self.environment = inherited | {"PREFECT_HOME": str(folder / "prefect-home")}
+
+    def start(self, *arguments, python=("-m", "oddsbase"), env=None, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        environment = self.environment | {"TEST_MARK": self.mark} | (env or {})
+        command = [sys.executable, *python, *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=environment, **options)
+
+    def run(self, *arguments, **options):
+        process = self.start(*arguments, **options)
+        out, err = process.communicate(timeout=600)
+        return Result(process.returncode, out, err)
+
+    def alive(self):
+        found = psutil.process_iter(["environ"])
+        return [p for p in found if (p.info["environ"] or {}).get("TEST_MARK") == self.mark]
+
+    def wait_for(self, condition, seconds=240):
+        deadline = time.monotonic() + seconds
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.05)
+        return value
+
+    def all_end_soon(self):
+        self.wait_for(lambda: not self.alive(), seconds=10)
+
+    def close(self):
+        for process in self.alive():
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+@pytest.fixture
+def processes(tmp_path):
+    """Real processes, in the same folder as `cli`."""
+    with closing(Processes(tmp_path)) as started:
+        yield started

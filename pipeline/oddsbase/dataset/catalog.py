@@ -130,18 +130,17 @@ def define(
                 f"CREATE VIEW {name} AS FROM read_parquet([\n    {paths}\n],"
                 " hive_partitioning := false);\n"
             )
-    for statement in statements:
-        connection.execute(statement)
     lacks: dict[str, str] = {}
     for definition in definitions:
-        lacking = next((lacks[word] for word in definition.words if word in lacks), None)
-        if lacking := lacking or _create(connection, definition.text):
-            lacks[definition.name] = lacking
-        if not lacking:
+        absent = _tables_read(connection, definition) - {*manifest.tables, *all_definitions()}
+        absent.update(lacks[word] for word in definition.words if word in lacks)
+        if not absent:
             statements.append(definition.text)
-        elif definition.signature:
-            statements.append(_stand_in(definition, lacking))
-            connection.execute(statements[-1])
+            continue
+        lacks[definition.name] = min(absent)
+        if definition.is_table_macro:
+            statements.append(_stand_in(definition, min(absent)))
+    connection.execute("".join(statements))
     return statements
 
 
@@ -165,15 +164,17 @@ def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
 
 
-def _create(connection: duckdb.DuckDBPyConnection, statement: str) -> str | None:
-    """Run a CREATE statement, or name the table that it lacks."""
-    try:
-        connection.execute(statement)
-    except duckdb.CatalogException as error:
-        if table := missing_table(error):
-            return table
-        raise
-    return None
+def _tables_read(connection: duckdb.DuckDBPyConnection, definition: Definition) -> set[str]:
+    """By DuckDB's parser. Creating a macro doesn't always reveal that it lacks a table."""
+    if not definition.select:
+        return set()
+    [(tree,)] = connection.execute(
+        f"SELECT json_serialize_sql({literal(definition.select)})"
+    ).fetchall()
+    tables, subqueries = (
+        set(re.findall(rf'"{key}":"(\w+)"', tree)) for key in ("table_name", "key")
+    )
+    return tables - subqueries
 
 
 def _stand_in(query: Definition, table: str) -> str:

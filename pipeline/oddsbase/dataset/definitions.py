@@ -34,6 +34,17 @@ class Definition:
         return " ".join(match[1].split()) if match else ""
 
     @property
+    def is_table_macro(self) -> bool:
+        return "CREATE MACRO" in self.text and bool(self.select)
+
+    @property
+    def select(self) -> str:
+        """The body of a view or a table macro."""
+        head = r"^CREATE (?:VIEW \w+\s+AS|MACRO \w+\(.*?\)\s+AS TABLE)\b"
+        match = re.search(head, self.text, re.DOTALL | re.MULTILINE)
+        return self.text[match.end() :] if match else ""
+
+    @property
     def defaults(self) -> dict[str, str]:
         """Each parameter's default, as SQL."""
         return dict(re.findall(r"(\w+) := ('[^']*'|\[[^]]*]|[^,]+)", self.signature))
