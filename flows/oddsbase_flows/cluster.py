@@ -71,7 +71,7 @@ class Cluster:
         except TimeoutError:
             raise OddsbaseError(f"The Dask cluster at {self._address} has no worker.") from None
         folder, ours = self._folder, release()
-        token = folder / WORK / f"token-{os.urandom(8).hex()}"
+        token = folder / WORK / f"{os.urandom(8).hex()}.tmp"
         name = str(token)
 
         # A nested function is sent whole, so it runs where oddsbase is missing or differs.

@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
@@ -104,7 +105,7 @@ def test_a_schedule_builds_repairs_and_outlives_a_failed_run(cli, processes):
     assert cli.rows("sql", "SELECT max(total) AS n FROM tower3") == [{"n": 12}]
     assert cli("verify").code == 0
     runs = read_runs(data)
-    assert all(a.finished <= b.started for a, b in zip(runs, runs[1:], strict=False))
+    assert all(a.finished <= b.started for a, b in pairwise(runs))
 
     ui = re.search(r"http://127\.0\.0\.1:\d+", Path("log").read_text())[0]
     with httpx.Client(base_url=ui, trust_env=False, timeout=60, follow_redirects=True) as client:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 
-from oddsbase.dataset.layout import JOURNAL, SET_ASIDE, STAGING, staged_path
+from oddsbase.dataset.layout import JOURNAL, SET_ASIDE, STAGING, WORK, staged_path
 from oddsbase.dataset.manifest import MANIFEST, Manifest, parse_manifest
 from oddsbase.files import sync, write_text
 
@@ -53,7 +53,8 @@ def finish_commit(folder: Path, notify: Notify) -> bool:
     for table in manifest.tables:
         with suppress(FileNotFoundError):  # the next survey finds it missing
             sync(folder / table)
-    write_text(folder / MANIFEST, change["manifest"])
+    write_text(folder / WORK / MANIFEST, change["manifest"])
+    os.replace(folder / WORK / MANIFEST, folder / MANIFEST)
     sync(folder)
     for path in sorted({*change["delete"], *aside} - {file.path for file in manifest.files}):
         if path in aside:

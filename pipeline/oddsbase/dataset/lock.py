@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from oddsbase.dataset.layout import HOLDER, LOCK
+from oddsbase.dataset.layout import HOLDER, LOCK, WORK
 from oddsbase.dataset.manifest import DamagedManifestError, NoDatasetError, read_manifest
 from oddsbase.errors import BusyError, InputError
 from oddsbase.files import write_text
@@ -44,6 +44,8 @@ def holding(folder: Path, command: str) -> Iterator[Holder | None]:
         raise BusyError(f"{folder} is held by {holder}. Try again when it has finished.") from None
     try:
         dead = _read_holder(folder)
+        for unfinished in list((folder / WORK).rglob("*.tmp")):
+            unfinished.unlink(missing_ok=True)
         me = Holder(command, os.getpid(), socket.gethostname(), timestamp())
         write_text(folder / HOLDER, json.dumps(me._asdict()))
         yield dead
