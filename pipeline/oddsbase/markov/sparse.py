@@ -1,0 +1,137 @@
+"""Absorbing chains in floats: solve (I − Q)x = b so that even the tiniest entries are right.
+
+A small residual norm says nothing about entries far below the largest. So an iteration goes on
+until every equation holds to `TOLERANCE` of its own terms.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import bicgstab, lgmres, splu
+
+from oddsbase.errors import OddsbaseError
+from oddsbase.markov.multigrid import Vector, v_cycle
+
+TOLERANCE = 1e-13
+MULTIGRID_ABOVE = 4000
+_PASSES = 12
+_NEGLIGIBLE = 1e-100
+
+
+class Solver(Protocol):
+    def __call__(self, rewards: Vector, transposed: bool = False) -> Vector:
+        """Solve (I − Q)x = rewards, or the same with Q transposed."""
+
+
+def factored(steps: sparse.csr_array) -> Solver:
+    """Sparse LU, for small chains and for those that lie in a plane."""
+    # I − Q needs no pivoting, and without it nothing cancels off the diagonal.
+    factors = splu(
+        _system(steps).tocsc(), "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=1,
+        options={"SymmetricMode": True},
+    )  # fmt: skip
+
+    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+        # SciPy's type stubs leave out the second argument.
+        return np.asarray(factors.solve(rewards, "T" if transposed else "N"))  # type: ignore[call-overload]
+
+    return solve
+
+
+def reversible(steps: sparse.csr_array, weights: Vector, points: NDArray[np.int64]) -> Solver:
+    """Conjugate gradients, for a lattice walk whose Q is symmetric once its rows are weighted."""
+    matrix = _system(steps)
+    matrix.data *= np.repeat(weights, np.diff(matrix.indptr))
+    precondition = (
+        v_cycle(matrix, points) if len(weights) > MULTIGRID_ABOVE else lambda r: r / weights
+    )
+
+    def correct(residual: Vector, known: Vector) -> Vector:
+        return _conjugate_gradients(matrix, precondition, residual, known)
+
+    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+        if transposed:
+            return weights * _refined(matrix, rewards, correct)
+        return _refined(matrix, weights * rewards, correct)
+
+    return solve
+
+
+def iterated(steps: sparse.csr_array) -> Solver:
+    """Krylov iteration, for any chain that is absorbed soon enough."""
+    system = _system(steps)
+
+    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+        matrix = system.T.tocsr() if transposed else system
+
+        def correct(residual: Vector, known: Vector) -> Vector:
+            size = np.abs(residual).max()
+            with np.errstate(all="ignore"):
+                step, failed = bicgstab(matrix, residual / size, rtol=1e-8, maxiter=3000)
+            if failed:  # BiCGSTAB is the quicker, but it can break down
+                step, _ = lgmres(matrix, residual / size, rtol=1e-8, maxiter=200)
+            return np.asarray(size * step, dtype=np.float64)
+
+        return _refined(matrix, rewards, correct)
+
+    return solve
+
+
+def _system(steps: sparse.csr_array) -> sparse.csr_array:
+    return sparse.csr_array(sparse.eye_array(steps.shape[0], format="csr") - steps)
+
+
+def _refined(
+    matrix: sparse.csr_array, rewards: Vector, correct: Callable[[Vector, Vector], Vector]
+) -> Vector:
+    diagonal = matrix.diagonal()
+    solution, residual = np.zeros(len(rewards)), rewards
+    for _ in range(_PASSES):
+        # Rounding in the equations that already hold would drown those of the tiny entries.
+        failing = ~(np.abs(residual) <= _allowed(diagonal * solution))
+        if not failing.any():
+            return solution
+        solution = solution + correct(np.where(failing, residual, 0.0), solution)
+        residual = rewards - matrix @ solution
+        if rewards.min() < 0 and np.abs(residual).max() <= _allowed(diagonal * solution).max():
+            return solution  # entries that cancel to nothing have no relative accuracy
+    raise OddsbaseError(f"The solve of {len(rewards):,} states didn't converge. Try fewer chips.")
+
+
+def _allowed(terms: Vector) -> Vector:
+    return TOLERANCE * np.abs(terms) + _NEGLIGIBLE
+
+
+def _conjugate_gradients(
+    matrix: sparse.csr_array,
+    precondition: Callable[[Vector], Vector],
+    residual: Vector,
+    known: Vector,
+) -> Vector:
+    """The correction to `known`. SciPy's version can stop only on a norm."""
+    solution, direction = np.zeros(len(residual)), np.zeros(len(residual))
+    energy, first = 1.0, 0.0
+    for _ in range(10_000):
+        smoothed = precondition(residual)
+        previous, energy = energy, _dot(residual, smoothed)
+        first = first or energy
+        if energy <= 1e-50 * first:
+            break
+        near = energy < 1e-24 * first or known[0] != 0
+        if near and (np.abs(residual) <= _allowed(known + solution) / 2).all():
+            break
+        direction *= energy / previous
+        direction += smoothed
+        pushed = matrix @ direction
+        length = energy / _dot(direction, pushed)
+        solution += length * direction
+        residual -= length * pushed
+    return solution
+
+
+def _dot(a: Vector, b: Vector) -> float:
+    # BLAS would round differently with each number of threads.
+    return float(np.einsum("i,i", a, b))
