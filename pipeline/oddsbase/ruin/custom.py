@@ -83,7 +83,7 @@ class CheckedRule:
                 raise self._fault(state, fault) from None
             if chance := self._chance(state, chance):
                 outcomes[self._stacks(state, after)] += chance
-        whole = sum(outcomes.values())
+        whole = sum(outcomes.values(), Fraction(0))
         if abs(whole - 1) > 1e-12:
             raise self._fault(state, f"has chances that add up to {float(whole):.15g}, not 1")
         return outcomes if whole == 1 else {after: p / whole for after, p in outcomes.items()}

@@ -25,7 +25,6 @@ from oddsbase.ruin.game import (
 )
 from oddsbase.ruin.play import Floats
 from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
-from oddsbase.ruin.states import all_states
 
 MAX_ORDER_PLAYERS = 8
 ROUNDING = 1e-11
@@ -165,33 +164,20 @@ def _carried(errors: Floats, payoffs: Floats) -> Floats:
 
 
 def _solved_places(game: Game) -> Numbers:
-    players, alike = len(game.stacks), game.rule.alike(len(game.stacks))
-    rows = []
-    if alike:
-        seated = np.hstack([questions.seat_first(game.column, seat) for seat in range(alike)])
-        rows.append(_place_table(game, seated, 0).at(seated))
-    rows += [
-        _place_table(game, game.column, seat).at(game.column) for seat in range(alike, players)
-    ]
-    chances = np.vstack(rows)
+    rule, total, players = game.rule, sum(game.stacks), len(game.stacks)
+
+    def table(starts: Stacks, seat: int) -> questions.PlaceTable:
+        if game.exact or not isinstance(rule, Model) or players == 2:
+            return questions.PlaceTable(rule, starts, seat, game.exact)
+        small = sizing.chain_size(rule, total, players, "places").seconds < 0.1
+        return (_remembered_table if small else questions.whole_table)(rule, total, players, seat)
+
+    chances: Numbers = questions.seat_places(rule, game.column, table)[0]
     return chances if game.exact else np.clip(chances, 0, 1)
 
 
-def _place_table(game: Game, starts: Stacks, seat: int) -> questions.PlaceTable:
-    total, players = sum(game.stacks), len(game.stacks)
-    if game.exact or not isinstance(game.rule, Model) or players == 2:
-        return questions.PlaceTable(game.rule, starts, seat, game.exact)
-    small = sizing.chain_size(game.rule, total, players, "places").seconds < 0.1
-    return (_remembered_table if small else _whole_table)(game.rule, total, players, seat)
-
-
-def _whole_table(model: Model, total: int, players: int, seat: int) -> questions.PlaceTable:
-    merged = questions.others_alike(model, players, seat)
-    return questions.PlaceTable(model, all_states(total, players, merged), seat)
-
-
 # The tables in a batch of deals often have the same total.
-_remembered_table = lru_cache(maxsize=16)(_whole_table)
+_remembered_table = lru_cache(maxsize=16)(questions.whole_table)
 
 
 def _orders(game: Game) -> tuple[dict[Seats, float], str, float, UncertaintyKind]:

@@ -1,6 +1,7 @@
 """What a chain says about places, orders and time. The same code serves floats and fractions."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import permutations
 from math import factorial
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from oddsbase.ruin.engine import Chain, Numbers, Stage
 from oddsbase.ruin.rules import Rule, Seats, Stacks
+from oddsbase.ruin.states import all_states
 
 TAIL = 1e-15
 
@@ -60,6 +62,21 @@ def others_alike(rule: Rule, players: int, seat: int) -> range:
 
 def seat_first(stacks: Stacks, seat: int) -> Stacks:
     return stacks[[seat, *(other for other in range(len(stacks)) if other != seat)]]
+
+
+def whole_table(rule: Rule, total: int, players: int, seat: int) -> PlaceTable:
+    return PlaceTable(rule, all_states(total, players, others_alike(rule, players, seat)), seat)
+
+
+def seat_places(rule: Rule, states: Stacks, table: Callable[[Stacks, int], PlaceTable]) -> Numbers:
+    """Chances by state, player and place. One `table(starts, seat)` serves all seats alike."""
+    players, count = states.shape
+    alike, rows = rule.alike(players), []
+    if alike:
+        seated = np.hstack([seat_first(states, seat) for seat in range(alike)])
+        rows.append(table(seated, 0).at(seated))
+    rows += [table(states, seat).at(states) for seat in range(alike, players)]
+    return np.vstack(rows).reshape(players, count, players).transpose(1, 0, 2)
 
 
 def order_chances(chain: Chain, starts: Stacks, weights: Numbers) -> dict[Seats, Numbers]:

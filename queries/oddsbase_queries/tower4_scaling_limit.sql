@@ -1,0 +1,48 @@
+-- Who of four players is ruined first as the stacks are multiplied, beside ICM and the limit.
+--
+-- The gap to the small-bet limit falls like 1/total², so each multiple and the one before it give
+-- an estimate of the limit: extrapolated_first_out_i. How far that still moves from row to row shows
+-- its error. The stacks may be in any order.
+--
+-- :stack_1 player 1's stack at multiple 1
+-- :stack_2 player 2's stack at multiple 1
+-- :stack_3 player 3's stack at multiple 1
+-- :stack_4 player 4's stack at multiple 1
+CREATE MACRO tower4_scaling_limit(stack_1 := 4, stack_2 := 3, stack_3 := 2, stack_4 := 1) AS TABLE
+WITH given AS (
+    SELECT list_sort([stack_1, stack_2, stack_3, stack_4]::BIGINT[], 'DESC') AS stacks
+    FROM require_whole('stack_1', stack_1, 1, 1000000),
+        require_whole('stack_2', stack_2, 1, 1000000),
+        require_whole('stack_3', stack_3, 1, 1000000),
+        require_whole('stack_4', stack_4, 1, 1000000),
+        require_multiple('tower4', list_sum([stack_1, stack_2, stack_3, stack_4]))
+), players AS (
+    SELECT t.total, t.stack_4 // g.stacks[4] AS multiple, g.stacks[t.player] AS stack, t.place_4
+    FROM given AS g, tower4 AS t
+    WHERE t.stack_1 = multiple * g.stacks[1] AND t.stack_2 = multiple * g.stacks[2]
+        AND t.stack_3 = multiple * g.stacks[3] AND t.stack_4 = multiple * g.stacks[4]
+), multiples AS (
+    SELECT
+        p.multiple,
+        p.total,
+        max(p.place_4) FILTER (p.stack = stack_1) AS first_out_1,
+        max(p.place_4) FILTER (p.stack = stack_2) AS first_out_2,
+        max(p.place_4) FILTER (p.stack = stack_3) AS first_out_3,
+        max(p.place_4) FILTER (p.stack = stack_4) AS first_out_4,
+        (p.multiple - 1) ** 2 / (2 * p.multiple - 1) AS onward
+    FROM players AS p
+    GROUP BY p.multiple, p.total
+)
+SELECT
+    m.* EXCLUDE (onward),
+    icm_last_of_four(stack_1, stack_2, stack_3, stack_4) AS icm_first_out_1,
+    icm_last_of_four(stack_2, stack_1, stack_3, stack_4) AS icm_first_out_2,
+    icm_last_of_four(stack_3, stack_1, stack_2, stack_4) AS icm_first_out_3,
+    icm_last_of_four(stack_4, stack_1, stack_2, stack_3) AS icm_first_out_4,
+    m.first_out_1 + m.onward * (m.first_out_1 - lag(m.first_out_1) OVER w) AS extrapolated_first_out_1,
+    m.first_out_2 + m.onward * (m.first_out_2 - lag(m.first_out_2) OVER w) AS extrapolated_first_out_2,
+    m.first_out_3 + m.onward * (m.first_out_3 - lag(m.first_out_3) OVER w) AS extrapolated_first_out_3,
+    m.first_out_4 + m.onward * (m.first_out_4 - lag(m.first_out_4) OVER w) AS extrapolated_first_out_4
+FROM multiples AS m
+WINDOW w AS (ORDER BY m.multiple)
+ORDER BY m.multiple;

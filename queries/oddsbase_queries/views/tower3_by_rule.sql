@@ -1,0 +1,25 @@
+-- Every place of every player under each betting rule, beside ICM's.
+--
+-- It is tower3_variants, with the rows of tower at bet 1 for the same totals.
+CREATE VIEW tower3_by_rule AS
+WITH rules AS (
+    FROM tower3_variants
+    UNION ALL
+    SELECT
+        'tower', 1, total, stack_1, stack_2, stack_3, player, place_1, place_2, place_3, mean_rounds
+    FROM tower3_places
+    WHERE total <= largest_total('tower3_variants')
+), seats AS (
+    SELECT *,
+        CASE player WHEN 1 THEN stack_1 WHEN 2 THEN stack_2 ELSE stack_3 END AS stack,
+        CASE player WHEN 1 THEN stack_2 ELSE stack_1 END AS a,
+        CASE player WHEN 3 THEN stack_2 ELSE stack_3 END AS b
+    FROM rules
+)
+SELECT
+    model, bet, total, stack_1, stack_2, stack_3, player, stack, place_1, place_2, place_3,
+    stack / total AS icm_place_1,
+    stack / total * (a / (total - a) + b / (total - b)) AS icm_place_2,
+    icm_last(stack, a, b) AS icm_place_3,
+    mean_rounds
+FROM seats;
