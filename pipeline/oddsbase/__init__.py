@@ -14,9 +14,15 @@ if TYPE_CHECKING:
     from oddsbase.dataset.catalog import scan as scan
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
+    from oddsbase.ruin.custom import BettingRule as BettingRule
+    from oddsbase.ruin.positions import PositionChain as PositionChain
+    from oddsbase.ruin.positions import position_chain as position_chain
 
 # Each name is imported on first use, so that a look-up doesn't pay for the solvers.
 _HOMES = {
+    "BettingRule": "ruin.custom",
+    "PositionChain": "ruin.positions",
+    "position_chain": "ruin.positions",
     "connect": "dataset.catalog",
     "scan": "dataset.catalog",
     "InputError": "errors",

@@ -19,6 +19,7 @@ COMMANDS = {
     "tables": ("sql", "List the tables, or one table's columns."),
     "query": ("sql", "Run a named query, or list them."),
     "sql": ("sql", "Run any SQL over the dataset."),
+    "chain": ("chain", "Show the three-tower Markov chain of one total, in fractions."),
     "plot": ("plot", "Draw a figure."),
 }
 

@@ -1,0 +1,106 @@
+"""`oddsbase chain`."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from fractions import Fraction
+from math import lcm
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from oddsbase.cli.output import notice, print_rows
+from oddsbase.cli.parsing import FormatOption
+from oddsbase.notation import fraction_text
+
+if TYPE_CHECKING:
+    from oddsbase.ruin.positions import Matrix, PositionChain
+
+TotalArgument = Annotated[int, typer.Argument(metavar="TOTAL", help="The chips in play.")]
+
+_MOST_POSITIONS_IN_A_MATRIX = 60
+
+
+def chain(total: TotalArgument, format: FormatOption = "table") -> None:
+    """The Markov chain of three towers, as in David's paper, in exact fractions.
+
+    A position is one stack of a sorted state. Q is the chance of going from one position to
+    another, r of being ruined in the next round, and p of being ruined first. N is the inverse of
+    I - Q, and its row sums are the mean rounds until anyone is ruined.
+    """
+    from oddsbase.ruin.positions import position_chain
+
+    {"table": _print_page, "csv": _print_csv, "json": _print_json}[format](position_chain(total))
+
+
+def _print_json(chain: "PositionChain") -> None:
+    states = [
+        {"state": state, "kind": kind, "kind_in_paper": chain.paper_states[state]}
+        for state, kind in chain.states.items()
+    ]
+    positions = [position._asdict() for position in chain.positions]
+    numbers = {name: getattr(chain, name) for name in ("Q", "r", "p", "N", "mean_rounds")}
+    whole = {"total": chain.total, "states": states, "positions": positions, **numbers}
+    print(json.dumps(whole, default=fraction_text))
+
+
+def _print_csv(chain: "PositionChain") -> None:
+    numbers = range(1, len(chain.positions) + 1)
+    columns = ["position", "stack", "stack_1", "stack_2", "stack_3", "r", "p", "mean_rounds"]
+    rows = (
+        [
+            i + 1,
+            stack,
+            *state,
+            chain.r[i],
+            chain.p[i],
+            chain.mean_rounds[i],
+            *chain.Q[i],
+            *chain.N[i],
+        ]
+        for i, (stack, state) in enumerate(chain.positions)
+    )
+    print_rows([*columns, *(f"{name}_{n}" for name in "QN" for n in numbers)], rows, "csv")
+
+
+def _print_page(chain: "PositionChain") -> None:
+    print(f"States with {chain.total} chips\n")
+    rows = (
+        (str(state), kind, in_paper if (in_paper := chain.paper_states[state]) != kind else "")
+        for state, kind in chain.states.items()
+    )
+    print_rows(["state", "kind", "in the paper, if different"], rows, "table")
+    print("\nPositions: r is the chance of ruin in the next round, and p of being ruined first\n")
+    positions = (
+        (i + 1, stack, str(state), chain.r[i], chain.mean_rounds[i], float(chain.p[i]), chain.p[i])
+        for i, (stack, state) in enumerate(chain.positions)
+    )
+    print_rows(
+        ["position", "stack", "state", "r", "mean_rounds", "p", "p exactly"], positions, "table"
+    )
+    if len(chain.positions) <= _MOST_POSITIONS_IN_A_MATRIX:
+        _print_matrix("Q", chain.Q, 6)
+        _print_matrix("N", chain.N, lcm(*(value.denominator for row in chain.N for value in row)))
+        return
+    print("\nQ, as the positions to which each one leads: each mention is a chance of 1/6\n")
+    leads = ((i + 1, _mentions(row)) for i, row in enumerate(chain.Q))
+    print_rows(["position", "leads to"], leads, "table")
+    notice(f"N has {len(chain.N) ** 2:,} entries. --format json or --format csv prints them.")
+
+
+def _mentions(row: Sequence[Fraction]) -> str:
+    return " ".join(str(j + 1) for j, chance in enumerate(row) for _ in range(int(6 * chance)))
+
+
+def _print_matrix(name: str, matrix: "Matrix", denominator: int) -> None:
+    """Print whole numbers over one denominator, as many columns at a time as fit the terminal."""
+    numbers = [str(n + 1) for n in range(len(matrix))]
+    cells = [numbers, *([str(value * denominator) for value in row] for row in matrix)]
+    width, margin = 1 + max(len(cell) for row in cells for cell in row), len(numbers[-1])
+    at_once = max(1, (shutil.get_terminal_size((100, 24)).columns - margin - 2) // width)
+    print(f"\n{name} = 1/{denominator} times")
+    for first in range(0, len(matrix), at_once):
+        print()
+        for label, row in zip(["", *numbers], cells, strict=True):
+            shown = "".join(cell.rjust(width) for cell in row[first : first + at_once])
+            print(f"{label:>{margin}} {'|' if label else ' '}{shown}")

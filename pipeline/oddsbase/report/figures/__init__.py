@@ -1,0 +1,1 @@
+"""The figures. Each function returns a Matplotlib figure."""
