@@ -23,6 +23,7 @@ from oddsbase.ruin.game import (
     require_few_rounds,
     require_short_distribution,
 )
+from oddsbase.ruin.limit_gap import cut_values, limit_gap
 from oddsbase.ruin.play import Floats
 from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
 
@@ -146,7 +147,7 @@ def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:
         errors = np.full(len(chances), max(ROUNDING, 10 * slip))
         return _Payoffs(chances @ payoffs, CHAIN, _carried(errors, payoffs), "estimate")
     target = game.error or sampling.DEFAULT_ERROR
-    gap = _extrapolation_gap(game) * np.abs(np.diff(payoffs, axis=0)).max(initial=1e-9)
+    gap = _extrapolation_gap(game, payoffs)
     if gap < target:
         chances, errors = extrapolation.four_places(game.stacks, _total_bets(game))
         errors = _carried(errors, payoffs) + gap
@@ -189,7 +190,7 @@ def _orders(game: Game) -> tuple[dict[Seats, float], str, float, UncertaintyKind
         if game.exact:
             return chances, FRACTIONS, 0.0, "bound"
         return chances, CHAIN, max(ROUNDING, 10 * abs(sum(chances.values()) - 1)), "estimate"
-    target, gap = game.error or sampling.DEFAULT_ERROR, _extrapolation_gap(game)
+    target, gap = game.error or sampling.DEFAULT_ERROR, _extrapolation_gap(game, np.eye(4))
     if gap < target:
         chances, error = extrapolation.four_orders(game.stacks, _total_bets(game))
         if error + gap <= target:
@@ -200,17 +201,14 @@ def _orders(game: Game) -> tuple[dict[Seats, float], str, float, UncertaintyKind
     return chances, SAMPLING, error, "standard_error"
 
 
-def _extrapolation_gap(game: Game) -> float:
+def _extrapolation_gap(game: Game, payoffs: Floats) -> float:
     """How far the game may be from what extrapolation finds. Infinite where that doesn't apply."""
     model, stacks = game.model, game.stacks
     if len(stacks) != 4 or model.meetings is not any_pair or model.bet is None:
         return inf
     if stacks[2] < extrapolation.LEAST_SECOND_SHARE * sum(stacks):
         return inf
-    if model.bet == 1:
-        return 0.0
-    size, order = sampling.gap_law(model, stacks)
-    return float(size * (model.bet / stacks[2]) ** order)
+    return 0.0 if model.bet == 1 else limit_gap(model, stacks, cut_values(payoffs))
 
 
 def _total_bets(game: Game) -> float:

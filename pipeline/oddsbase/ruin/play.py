@@ -11,8 +11,8 @@ Floats = NDArray[np.float64]
 
 # Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
 _SECONDS_A_PASS = 2e-5
-_SECONDS_A_SEAT_BET = 5e-9
-_SECONDS_A_SEAT_STRIDE = 1e-8
+SECONDS_A_SEAT_BET = 7e-9
+_SECONDS_A_SEAT_STRIDE = 2e-8
 _ROUNDS_BETWEEN_LOOKS = 32
 
 
@@ -24,18 +24,23 @@ class Played(NamedTuple):
 
 
 def play_rounds(
-    model: Model, meetings: NDArray[np.int64], stacks: Floats, deep: float, rng: np.random.Generator
+    model: Model,
+    meetings: NDArray[np.int64],
+    stacks: Floats,
+    deep: Floats,
+    rng: np.random.Generator,
 ) -> Played:
-    """Play by the rules until somebody is ruined, or all but one have `deep` chips or more."""
+    """Play by the rules until somebody is ruined, or the stacks, largest first, reach `deep`."""
     games, players = stacks.shape
     stacks = stacks.copy()
     chips, seats = stacks.reshape(-1), np.ascontiguousarray(meetings.T)
     rounds, playing = np.zeros(games), np.arange(games) * players
     played, seconds = 0, 0.0
-    may_be_deep = deep * (players - 1) < stacks[0].sum()
+    rising = np.append(0, deep[: players - 1][::-1])
+    may_be_deep = rising.sum() < stacks[0].sum()
     while len(playing):
         if may_be_deep and played % _ROUNDS_BETWEEN_LOOKS == 0:
-            shallow = (stacks.take(playing // players, axis=0) < deep) @ np.ones(players) > 1
+            shallow = (np.sort(stacks.take(playing // players, axis=0)) < rising).any(axis=1)
             rounds[playing[~shallow] // players] = played
             playing = playing[shallow]
         at = seats.take(rng.integers(len(meetings), size=len(playing)), axis=1)
@@ -48,7 +53,7 @@ def play_rounds(
         held[1:] -= stake
         chips[at] = held
         played += 1
-        seconds += _SECONDS_A_PASS + _SECONDS_A_SEAT_BET * (at.size + len(stake))
+        seconds += _SECONDS_A_PASS + SECONDS_A_SEAT_BET * (at.size + len(stake))
         going = held[1:].min(axis=0) > 0
         if not going.all():
             rounds[playing[~going] // players] = played
