@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
-from oddsbase.ruin.limit_gap import depths_for, limit_gap
+from oddsbase.ruin.limit_gap import depths_for, limit_gap, rounds_law
 from oddsbase.ruin.play import SECONDS_A_SEAT_BET, Floats, play_limit, play_rounds
 from oddsbase.ruin.rules import Model, Seats, everyone
 
@@ -84,7 +84,9 @@ class Dealer:
         rounds, seconds = np.zeros(len(stacks)), 0.0
         if not in_limit.all():
             rows = ~in_limit
-            played = play_rounds(self.model, meetings, stacks[rows], self.deep, rng)
+            # Places don't need the shortest stack to be deep, but the time until its ruin does.
+            deep = self.deep if timed else np.append(self.deep[: stacks.shape[1] - 1], 0)
+            played = play_rounds(self.model, meetings, stacks[rows], deep, rng)
             stacks[rows], rounds[rows], seconds = played
         rows = stacks.min(axis=1) > 0
         if rows.any():
@@ -115,14 +117,11 @@ def new_dealer(
     """A dealer whose allowance is half of `error`, unless a default error gives way to speed."""
     if model.bet is None:  # these games are short, whatever the stacks
         return Dealer(model, stacks, np.full(len(cuts), inf), inf, 0.0)
-    # A stride touches a second wall with chance 2Φ(−caution), and a twentieth of that is an error.
-    weight = 0.1 * float(cuts.max())
-    caution = -NormalDist().inv_cdf(min(error / 8 / max(weight, 1e-9), _BOLDEST_STRIDE))
-    stride_gap = weight * NormalDist().cdf(-caution)
+    caution, stride_gap = _strides(float(cuts.max()), error)
     if in_limit:
         return Dealer(model, stacks, np.zeros(len(cuts)), caution, stride_gap)
-    deep = model.bet * depths_for(model, stacks, cuts, 3 * error / 8)
-    games = max(BATCH, (0.35 * min(float(cuts.max()), 2) / error) ** 2)
+    deep = model.bet * depths_for(model, stacks, cuts, 0.3 * error)
+    games = max(BATCH, (0.35 * float(cuts.max()) / error) ** 2)
     seconds = games * _seconds_by_the_rules(model, stacks, deep)
     if by_default and seconds > DEFAULT_SECONDS:
         return new_dealer(model, stacks, cuts, 1.1 * error, in_limit, by_default)
@@ -130,6 +129,37 @@ def new_dealer(
     if 2 * deep[1:2].sum() > sum(stacks):  # the limit would never take over
         return Dealer(model, stacks, np.full(len(cuts), inf), inf, 0.0)
     return Dealer(model, stacks, deep, caution, stride_gap + limit_gap(model, stacks, cuts, deep))
+
+
+def timing_dealer(model: Model, stacks: Seats, error: float, by_default: bool) -> Dealer:
+    """The same for the rounds until the first ruin. Its allowance is a part of their mean."""
+    players = len(stacks)
+    if model.bet is None:
+        return Dealer(model, stacks, np.full(players, inf), inf, 0.0)
+    size, order = rounds_law(model, players)
+    bets = max(4.0, (size / (0.3 * error)) ** (1 / order))
+    shortest, next_shortest = (stack / model.bet for stack in sorted(stacks)[:2])
+    movers = players if model.meetings is everyone else 2
+    variance = (movers - 1) * movers / players
+    rounds = (shortest < bets) * shortest * min(bets, 2 * next_shortest) / variance
+    games = max(BATCH, 0.3 / error**2)
+    seconds = games * rounds * (movers + 1) * SECONDS_A_SEAT_BET
+    if by_default and seconds > DEFAULT_SECONDS:
+        return timing_dealer(model, stacks, 1.1 * error, by_default)
+    require_time(games, seconds)
+    if players * bets * model.bet > sum(stacks):  # the limit would never take over
+        return Dealer(model, stacks, np.full(players, inf), inf, 0.0)
+    caution, stride_gap = _strides(1.0, error)
+    gap = stride_gap + size / max(bets, shortest) ** order
+    return Dealer(model, stacks, np.full(players, bets * model.bet), caution, gap)
+
+
+def _strides(at_stake: float, error: float) -> tuple[float, float]:
+    """The caution that keeps the strides' own error to a fifth of `error`, and that error."""
+    # A stride touches a second wall with chance 2Φ(−caution), and a tenth of that is an error.
+    weight = 0.2 * at_stake
+    caution = -NormalDist().inv_cdf(min(error / 5 / max(weight, 1e-9), _BOLDEST_STRIDE))
+    return caution, weight * NormalDist().cdf(-caution)
 
 
 def require_time(games: float, seconds: float) -> None:

@@ -5,6 +5,7 @@ rule. `error` is the uncertainty wanted where the answer can't be exact, and `se
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple
@@ -118,6 +119,8 @@ def duration(
         raise InputError("The Brownian limit has no rounds to count. Use the model tower.")
     if distribution:
         require_short_distribution(game)
+    elif len(stacks) == 2 and isinstance(game.rule, Model) and game.rule.bet == 1:
+        return _unit_duel(game.stacks[0], game.stacks[1], exact)
     elif not is_solved(game, "rounds"):
         mean, variance, spread = sampling.sample_rounds(game.model, game.stacks, error, seed)
         return Duration(mean, variance, SAMPLING, spread, "standard_error")
@@ -135,6 +138,14 @@ def duration(
         return Duration(mean, variance, FRACTIONS, 0.0, "bound", chances)
     rounding = mean * (ROUNDING + 1e-15 * float(means.max()))
     return Duration(mean, max(variance, 0.0), CHAIN, rounding, "estimate", chances)
+
+
+def _unit_duel(a: int, b: int, exact: bool) -> Duration:
+    """Two players who bet one chip at a time, whatever the rule is called."""
+    mean, variance = Fraction(a * b), Fraction(a * b * (a * a + b * b - 2), 3)
+    if exact:
+        return Duration(mean, variance, "closed form", 0.0, "bound")
+    return Duration(float(mean), float(variance), "closed form", 2e-16 * float(mean), "bound")
 
 
 def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:

@@ -40,6 +40,11 @@ def depths_for(model: Model, stacks: Sequence[int], cuts: Floats, gap: float) ->
     return np.where(cuts > 0, np.maximum((cuts * sizes / gap) ** (1 / order), _FEWEST_BETS), 0.0)
 
 
+def rounds_law(model: Model, players: int) -> tuple[float, int]:
+    """c and n: with m bets in the shortest stack, the mean rounds are within c/mⁿ of themselves."""
+    return (0.12 * players**2, 1) if model.meetings is everyone else (2.0, 2)
+
+
 def _law(model: Model, stacks: Sequence[int]) -> tuple[Floats, int]:
     crowd = np.minimum(np.arange(1.0, len(stacks)) + 2, len(stacks))
     uneven = any(stack % (model.bet or 1) for stack in stacks)

@@ -36,7 +36,7 @@ def play_rounds(
     chips, seats = stacks.reshape(-1), np.ascontiguousarray(meetings.T)
     rounds, playing = np.zeros(games), np.arange(games) * players
     played, seconds = 0, 0.0
-    rising = np.append(0, deep[: players - 1][::-1])
+    rising = deep[::-1]
     may_be_deep = rising.sum() < stacks[0].sum()
     while len(playing):
         if may_be_deep and played % _ROUNDS_BETWEEN_LOOKS == 0:

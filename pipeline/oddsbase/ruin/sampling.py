@@ -12,12 +12,14 @@ from math import hypot, sqrt
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.ruin.dealer import BATCH, DEFAULT_SECONDS, new_dealer, require_time
+from oddsbase.ruin.dealer import BATCH, DEFAULT_SECONDS, new_dealer, require_time, timing_dealer
 from oddsbase.ruin.limit_gap import cut_values
 from oddsbase.ruin.play import Floats
 from oddsbase.ruin.rules import Model, Seats
+from oddsbase.ruin.states import count_states
 
 DEFAULT_ERROR = 5e-4
+DEFAULT_ROUNDS_ERROR = 3e-3
 
 
 def sample_payoffs(
@@ -98,10 +100,8 @@ def sample_rounds(
 
     `error` is relative to the mean.
     """
-    players, target = len(stacks), error or 4 * DEFAULT_ERROR
-    # Relative to itself, a time is about ten times as sensitive as a chance.
-    cuts = np.full(players - 1, 10.0)
-    dealer = new_dealer(model, stacks, cuts, target, False, error is None)
+    players, target = len(stacks), error or DEFAULT_ROUNDS_ERROR
+    dealer = timing_dealer(model, stacks, target, error is None)
     meetings = np.array(model.meetings(tuple(range(players)), players - 1))
     rng, sums = np.random.default_rng(seed), np.zeros(5)
 
@@ -114,9 +114,10 @@ def sample_rounds(
     def relative_error() -> float:
         count, first, second, _, fourth = sums
         if second**2 < 5 * fourth:
+            states = count_states(sum(stacks), players, players)
             raise InputError(
-                "These stacks are too many chips to solve, and too uneven to sample: a few rare, "
-                "long games decide the mean. Use a larger bet, or fewer chips."
+                f"The chain has about {states:.1e} states, and a few rare, long games would decide "
+                "a sample. Use a larger bet, or fewer chips."
             )
         return sqrt(max(second / first**2 - 1 / count, 0))
 
