@@ -70,7 +70,7 @@ def _print_page(chain: "PositionChain") -> None:
         for state, kind in chain.states.items()
     )
     print_rows(["state", "kind", "in the paper, if different"], rows, "table")
-    print("\nPositions: r is the chance of ruin in the next round, and p of being ruined first\n")
+    print("\nPositions: r is the chance of ruin next round, and p of being ruined first\n")
     positions = (
         (i + 1, stack, str(state), chain.r[i], chain.mean_rounds[i], float(chain.p[i]), chain.p[i])
         for i, (stack, state) in enumerate(chain.positions)

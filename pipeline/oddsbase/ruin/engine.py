@@ -33,7 +33,7 @@ _ALWAYS_FACTORED = 250
 class Links(NamedTuple):
     """Moves from numbered states of one stage to the states with the given codes."""
 
-    source: NDArray[np.int64]
+    source: NDArray[np.integer]
     codes: Codes
     chance: Numbers
 
@@ -58,14 +58,14 @@ class Stage:
         return np.searchsorted(self.codes, codes)
 
     @cached_property
-    def targets(self) -> NDArray[np.intp]:
-        return self.find(self.steps.codes)
+    def targets(self) -> NDArray[np.int32]:
+        return self.find(self.steps.codes).astype(np.int32)
 
     @cached_property
     def matrix(self) -> csr_array:
         """Q, in floats."""
-        at = (self.steps.source.astype(np.int32), self.targets.astype(np.int32))
-        return csr_array((self.steps.chance.astype(float), at), shape=(len(self.codes),) * 2)
+        at = (self.steps.source.astype(np.int32, copy=False), self.targets)
+        return csr_array((np.asarray(self.steps.chance, float), at), shape=(len(self.codes),) * 2)
 
     def solve(self, rewards: Numbers, transposed: bool = False) -> Numbers:
         """Solve X = rewards + QX, or the same with Q transposed. A column is one problem."""
@@ -93,7 +93,7 @@ class Stage:
             return sparse.factored(self.matrix)
         if isinstance(rule, Model) and rule.reversible:
             weights = seatings(self.stacks, self.chain.merged)
-            return sparse.reversible(self.matrix, weights, self.stacks[list(self.live[1:])] - 1)
+            return sparse.reversible(self.matrix, weights, self.stacks[list(self.live[:-1])] - 1)
         if isinstance(rule, Model) or len(self.codes) > 5000:
             return sparse.iterated(self.matrix)
         return sparse.factored(self.matrix)  # a user's rule may take any time to end
@@ -194,7 +194,7 @@ class Chain:
             chance = self.ratio(1, one_in)
             self._explored += len(source)
         sort_seats(after, self.merged)
-        source, targets = source + first, encode(after, self.total)
+        source, targets = (source + first).astype(np.int32), encode(after, self.total)
         patterns = np.zeros(len(source), np.int16)
         for seat in live:
             patterns += (after[seat] > 0) * np.int16(1 << seat)

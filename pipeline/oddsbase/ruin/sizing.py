@@ -9,7 +9,7 @@ from oddsbase.ruin.states import count_states
 
 Question = Literal["places", "orders", "rounds"]
 
-MAX_SECONDS = 6.0
+MAX_SECONDS = 3.0
 
 
 class Size(NamedTuple):
@@ -17,7 +17,7 @@ class Size(NamedTuple):
     """In the largest stage."""
     moves: float
     seconds: float
-    """Fitted to one core of the machine in docs/performance.md. Memory grows in step with it."""
+    """Fitted to one core of a server. Memory grows in step with it."""
 
 
 def chain_size(model: Model, total: int, players: int, question: Question) -> Size:
@@ -50,10 +50,10 @@ def _stage_size(model: Model, total: int, players: int, live: int, question: Que
     if model.drawn:
         moves *= 1 + total / (2 * live)
     if is_planar(model, live):
-        solving = 8e-6 * states
+        solving = 1.5e-5 * states
     elif model.reversible:
         solving = 1.5e-7 * moves * solves
     else:
         iterations = max(25, 4 * total / live / (model.bet or total))
-        solving = 1e-8 * (moves + 10 * states) * iterations * solves / (4 if model.drawn else 1)
+        solving = 1e-8 * (moves + 10 * states) * iterations * solves / (2 if model.drawn else 1)
     return Size(states, moves, chains * (4e-8 * players * moves + solving))

@@ -1,0 +1,141 @@
+"""Extrapolation and sampling, and whether the uncertainties that they report are honest."""
+
+import numpy as np
+import pytest
+
+from oddsbase.ruin import general, sizing
+
+NINE = (1500, 900, 700, 500, 400, 350, 300, 250, 100)
+LADDER = (180000, 150000, 120000, 90000, 70000, 55000, 45000, 38000, 32000)
+
+
+@pytest.fixture
+def unsolved(monkeypatch):
+    """Ask as if the chain were too large, so that the answer can be checked against the chain."""
+
+    def ask(question, *arguments, **options):
+        with monkeypatch.context() as patch:
+            patch.setattr(sizing, "MAX_SECONDS", -1)
+            return question(*arguments, **options)
+
+    return ask
+
+
+def misses(approximate, exact):
+    """Each player's largest error, in units of their uncertainty."""
+    return np.abs(np.subtract(approximate.chances, exact.chances)).max(1) / approximate.uncertainty
+
+
+def test_the_limit_of_four_towers():
+    answer = general.places((4, 3, 2, 1), "brownian")
+    assert answer.method == "extrapolation"
+    last = [row[3] for row in answer.chances]
+    assert last == pytest.approx([0.052899, 0.107431, 0.236345, 0.603325], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "stacks", [(47, 23, 70, 31), (157, 5, 4, 5), (4, 81, 4, 82), (120, 30, 17, 4), (90, 50, 30, 1)]
+)
+def test_extrapolation_is_within_its_uncertainty(stacks, unsolved, monkeypatch):
+    answer = unsolved(general.places, stacks)
+    assert (answer.method, answer.uncertainty_kind) == ("extrapolation", "estimate")
+    assert max(answer.uncertainty) <= 1e-4
+    assert misses(answer, general.places(stacks)).max() <= 1
+
+
+def test_extrapolated_orders_are_within_their_uncertainty(unsolved):
+    stacks = (19, 31, 11, 28)
+    answer, exact = unsolved(general.orders, stacks), general.orders(stacks)
+    assert (answer.method, len(answer.chances)) == ("extrapolation", 24)
+    assert answer.uncertainty <= 1e-4
+    assert answer.chances == pytest.approx(exact.chances, abs=answer.uncertainty)
+
+
+def test_extrapolation_allows_for_stacks_that_are_not_whole_bets(unsolved):
+    stacks, prizes = (29, 28, 27, 11), (50, 30, 20)
+    answer = unsolved(general.equities, stacks, prizes, bet=2, error=1e-3)
+    assert answer.method == "extrapolation"
+    exact = general.equities(stacks, prizes, bet=2)
+    assert (np.abs(np.subtract(answer.values, exact.values)) <= answer.uncertainty).all()
+
+
+SAMPLED = [
+    ("tower", 1, (8, 14, 16, 9, 3)),
+    ("tower", 4, (9, 14, 12, 6, 2)),
+    ("tower", 3, (50, 100, 31)),
+    ("symmetric", 1, (90, 150, 61)),
+    ("symmetric", 1, (3, 3, 2, 5, 9, 2)),
+    ("centric", 1, (18, 20, 25, 27)),
+    ("all-in", 1, (7, 12, 7, 6, 9)),
+    ("uniform", 1, (16, 2, 13, 19)),
+]
+
+
+@pytest.mark.parametrize(("model", "bet", "stacks"), SAMPLED)
+def test_samples_are_within_their_uncertainty(model, bet, stacks, unsolved):
+    options = {"model": model, "bet": bet}
+    answer = unsolved(general.places, stacks, error=5e-3, **options)
+    assert (answer.method, answer.uncertainty_kind) == ("sampling", "standard_error")
+    assert max(answer.uncertainty) <= 5e-3
+    assert misses(answer, general.places(stacks, **options)).max() < 3.5
+    for axis in (0, 1):
+        assert np.sum(answer.chances, axis) == pytest.approx(1, abs=1e-12)
+
+    timed = unsolved(general.duration, stacks, error=0.02, **options)
+    exact = general.duration(stacks, **options)
+    assert timed.method == "sampling"
+    assert abs(timed.mean - exact.mean) < 3.5 * timed.uncertainty
+    assert timed.variance == pytest.approx(exact.variance, rel=0.12)
+
+
+@pytest.mark.parametrize("model", ["symmetric", "centric"])
+def test_sampled_orders_are_within_their_uncertainty(model, unsolved):
+    stacks = (2, 5, 2, 3)
+    answer = unsolved(general.orders, stacks, model, error=2e-3)
+    exact = general.orders(stacks, model)
+    assert answer.method == "sampling"
+    assert answer.chances == pytest.approx(exact.chances, abs=3.5 * answer.uncertainty)
+
+
+def test_standard_errors_are_neither_too_small_nor_too_large(unsolved):
+    stacks, prizes = (16, 14, 9, 8, 3), (50, 30, 20)
+    exact = general.equities(stacks, prizes).values
+    answers = [unsolved(general.equities, stacks, prizes, error=1e-3, seed=s) for s in range(20)]
+    scores = np.array([np.subtract(a.values, exact) / a.uncertainty for a in answers])
+    assert 0.6 < np.sqrt(np.mean(scores**2)) < 1.2
+    assert np.abs(scores.mean(axis=0)).max() < 0.75
+
+
+def test_a_large_bet_is_not_mistaken_for_the_limit(unsolved):
+    stacks = (7, 8, 8, 9, 3)
+    exact = general.places(stacks, bet=2)
+    assert misses(general.places(stacks, "brownian", error=3e-3), exact).max() > 4
+    assert misses(unsolved(general.places, stacks, bet=2, error=3e-3), exact).max() < 3.5
+
+
+def test_a_real_final_table():
+    answer = general.equities(NINE, LADDER)
+    assert max(answer.uncertainty) <= 5e-4 * sum(LADDER)
+    assert sum(answer.values) == pytest.approx(sum(LADDER), rel=1e-13)
+    finer = general.equities(NINE, LADDER, error=1e-4)
+    assert max(finer.uncertainty) <= 1e-4 * sum(LADDER)
+    # The reference values have a standard error of up to 200 themselves.
+    assert (finer.values[0], finer.values[-1]) == pytest.approx((136_630, 45_230), abs=500)
+
+
+def test_a_seed_repeats_and_seats_do_not_matter():
+    stacks, prizes = (900, 250, 900, 1777, 250, 41), (50, 30, 20)
+    values = general.equities(stacks, prizes).values
+    assert (values[0], values[1]) == (values[2], values[4])
+    assert general.equities(stacks[::-1], prizes).values == values[::-1]
+    assert general.equities(stacks, prizes, seed=1).values != values
+
+
+def test_nobody_is_worth_more_than_first_prize():
+    stacks = (10**12, 1, 1, 1, 2)
+    values = general.equities(stacks, (50, 30, 20)).values
+    assert 0 <= min(values) <= max(values) <= 50
+    assert sum(values) == pytest.approx(100, rel=1e-13)
+    chances = np.array(general.places(stacks, error=0.01).chances)
+    assert chances.min() >= 0
+    assert chances.sum(axis=1) == pytest.approx(1, abs=1e-12)
