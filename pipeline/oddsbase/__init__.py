@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from oddsbase.chance.bets import Bet as Bet
+    from oddsbase.chance.bets import evaluate_bet as evaluate_bet
     from oddsbase.chance.dice import Die as Die
+    from oddsbase.chance.games import game_bets as game_bets
+    from oddsbase.chance.games import game_outcomes as game_outcomes
+    from oddsbase.chance.odds import Odds as Odds
+    from oddsbase.chance.odds import convert_odds as convert_odds
+    from oddsbase.chance.red_and_black import Prospects as Prospects
+    from oddsbase.chance.red_and_black import red_and_black as red_and_black
+    from oddsbase.chance.throws import Throws as Throws
+    from oddsbase.chance.throws import mean_throws as mean_throws
+    from oddsbase.chance.throws import simulate_die as simulate_die
     from oddsbase.dataset.catalog import connect as connect
     from oddsbase.dataset.catalog import scan as scan
     from oddsbase.errors import InputError as InputError
@@ -27,7 +38,18 @@ _HOMES = {
     "scan": "dataset.catalog",
     "InputError": "errors",
     "OddsbaseError": "errors",
+    "Bet": "chance.bets",
+    "evaluate_bet": "chance.bets",
     "Die": "chance.dice",
+    "game_bets": "chance.games",
+    "game_outcomes": "chance.games",
+    "Odds": "chance.odds",
+    "convert_odds": "chance.odds",
+    "Prospects": "chance.red_and_black",
+    "red_and_black": "chance.red_and_black",
+    "Throws": "chance.throws",
+    "mean_throws": "chance.throws",
+    "simulate_die": "chance.throws",
 }
 __all__ = list(_HOMES)
 

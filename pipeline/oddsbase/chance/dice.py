@@ -1,44 +1,201 @@
 """Dice: fair, flat, weighted and summed."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import accumulate, product
+from math import lcm, log10
 
+from oddsbase.chance.values import Number, exact, exact_probability, mean_of, variance_of, whole
 from oddsbase.errors import InputError
-from oddsbase.notation import parse_number
+from oddsbase.notation import fraction_text
+
+MAX_VALUES = 100_000
+MAX_FACE = 10**9
+MAX_DICE = 1000
+MAX_DIGITS = 20_000_000  # in all the numerators of one distribution
+MAX_TEXT_LENGTH = 20_000
+
+PLATONIC_SIDES = {
+    "tetrahedron": 4,
+    "cube": 6,
+    "hexahedron": 6,
+    "octahedron": 8,
+    "dodecahedron": 12,
+    "icosahedron": 20,
+}
+_SIX = range(1, 7)
+NAMED_WEIGHTS: dict[str, Mapping[int, int]] = {
+    # The two faces on a flat die's short axis are twice as likely as the others.
+    "ace-six-flat": Counter([*_SIX, 1, 6]),
+    "two-five-flat": Counter([*_SIX, 2, 5]),
+    "three-four-flat": Counter([*_SIX, 3, 4]),
+    # A double is played twice over.
+    "backgammon": Counter(4 * a if a == b else a + b for a, b in product(_SIX, _SIX)),
+}
+
+_WHOLE = r"-?[0-9]{1,18}"
+_MINUS_CONSTANT = r"(?=- ?[0-9]+ ?(?:$|[-+]))"
+_NEXT_TERM = re.compile(rf"\+|(?<=\w)(?<!\de) ?{_MINUS_CONSTANT}")
+_REPEATED = re.compile(r"([0-9]{1,18})(?: ?[x*×] ?| ?(?=[a-z]))(.+)")
 
 
 @dataclass(frozen=True)
 class Die:
-    """The values that a throw can show, in rising order, each with its exact chance."""
+    """The values that a throw can show, in rising order, each with its exact chance.
+
+    Make one with `parse`, `fair` or `weighted`, or add two.
+    """
 
     faces: tuple[tuple[int, Fraction], ...]
     name: str = field(compare=False)
 
+    def __post_init__(self) -> None:
+        values = [whole(value, "value of a face", -MAX_FACE, MAX_FACE) for value, _ in self.faces]
+        if values != sorted(set(values)):
+            raise InputError("A die's values must be in rising order. Use Die.weighted.")
+        exactly = all(isinstance(p, Fraction | int) and p > 0 for _, p in self.faces)
+        if not exactly or sum(self._ways()[0]) != self._ways()[1]:
+            raise InputError("A die's chances must be fractions that add to 1. Use Die.weighted.")
+
     @classmethod
-    def weighted(cls, weights: Mapping[int, Fraction | int], name: str) -> "Die":
-        total = sum(weights.values())
-        faces = ((value, Fraction(weight, total)) for value, weight in weights.items() if weight)
-        return cls(tuple(sorted(faces)), name)
+    def fair(cls, sides: int) -> "Die":
+        """The die on which 1 to `sides` are equally likely."""
+        chance = Fraction(1, whole(sides, "number of sides", 1, MAX_VALUES))
+        return cls(tuple((value, chance) for value in range(1, sides + 1)), f"d{sides}")
+
+    @classmethod
+    def weighted(cls, weights: Mapping[int, Number], name: str | None = None) -> "Die":
+        """The die whose values have chances in proportion to their weights."""
+        if not isinstance(weights, Mapping) or len(weights) > MAX_VALUES:
+            raise InputError(f"A die needs a weight for each value, and at most {MAX_VALUES:,}.")
+        shares = sorted(
+            (whole(value, "value of a face", -MAX_FACE, MAX_FACE), exact(weight, "weight"))
+            for value, weight in weights.items()
+        )
+        total = sum(share for _, share in shares)
+        if total == 0 or any(share < 0 for _, share in shares):
+            raise InputError("A die's weights can't be negative, and one must be above 0.")
+        name = name or ",".join(f"{value}:{fraction_text(share)}" for value, share in shares)
+        return cls(tuple((value, share / total) for value, share in shares if share), name)
 
     @classmethod
     def parse(cls, text: str) -> "Die":
-        """Read `d6`, `2d6`, a name such as `backgammon`, or weights such as `1:5,2:1`."""
-        name = text.strip().lower()
-        if name == "backgammon":
-            pairs = [(a, b) for a in range(1, 7) for b in range(1, 7)]
-            return cls.weighted(Counter(4 * a if a == b else a + b for a, b in pairs), name)
-        if match := re.fullmatch(r"(\d*)d(\d+)", name):
-            ways = Counter({0: 1})
-            for _ in range(int(match[1] or 1)):
-                before, ways = ways, Counter()
-                for value, count in before.items():
-                    for face in range(1, int(match[2]) + 1):
-                        ways[value + face] += count
-            return cls.weighted(ways, name)
-        if re.fullmatch(r"\d+:[^,]+(,\d+:[^,]+)*", name):
-            items = (item.split(":") for item in name.split(","))
-            return cls.weighted({int(value): parse_number(w) for value, w in items}, name)
-        raise InputError(f"{text!r} is not a die. Write d6, 2d6, backgammon or 1:5,2:1.")
+        """Read `d6`, `2d6`, `d8+d4+1`, a name such as `backgammon`, or weights: `1:5,2:1`."""
+        if not isinstance(text, str) or len(text) > MAX_TEXT_LENGTH:
+            raise InputError(
+                f"Write a die as text like d6, in at most {MAX_TEXT_LENGTH:,} letters."
+            )
+        tidy = " ".join(text.lower().replace("−", "-").split())
+        terms = [term.strip() for term in _NEXT_TERM.split(tidy)]
+        if all(re.fullmatch(_WHOLE, term) for term in terms):
+            raise _not_a_die(tidy)
+        dice: list[tuple[int, Die]] = []
+        for term in terms:
+            repeated = _REPEATED.fullmatch(term)
+            count, single = (int(repeated[1]), repeated[2]) if repeated else (1, term)
+            dice.append((whole(count, "number of dice", 1, MAX_DICE), _single(single, tidy)))
+            _check_size(dice)
+        return _sum(dice)
+
+    @property
+    def mean(self) -> Fraction:
+        return mean_of(self.faces)
+
+    @property
+    def variance(self) -> Fraction:
+        return variance_of(self.faces)
+
+    @property
+    def is_fair(self) -> bool:
+        """Whether the values are 1 to n, all equally likely."""
+        chance = Fraction(1, len(self.faces))
+        return all(face == (value, chance) for value, face in enumerate(self.faces, 1))
+
+    def quantile(self, level: Number) -> int:
+        """The least value at which the chances add up to `level`."""
+        cumulative = list(accumulate(chance for _, chance in self.faces))
+        return self.faces[bisect_left(cumulative, exact_probability(level))][0]
+
+    def __add__(self, other: "Die") -> "Die":
+        """The total of two independent throws."""
+        if not isinstance(other, Die):
+            return NotImplemented
+        _check_size([(1, self), (1, other)])
+        return _sum([(1, self), (1, other)])
+
+    def _ways(self) -> tuple[list[int], int]:
+        """The chances as whole numbers over one denominator."""
+        cases = lcm(*(p.denominator for _, p in self.faces))
+        return [p.numerator * (cases // p.denominator) for _, p in self.faces], cases
+
+
+def as_die(die: Die | str) -> Die:
+    return die if isinstance(die, Die) else Die.parse(die)
+
+
+def _single(text: str, whole_text: str) -> Die:
+    name = re.sub(r"[ _]", "-", text)
+    if name in NAMED_WEIGHTS:
+        return Die.weighted(NAMED_WEIGHTS[name], name)
+    if name in PLATONIC_SIDES:
+        return Die.fair(PLATONIC_SIDES[name])
+    if sides := re.fullmatch(r"d ?([0-9]{1,18})", text):
+        return Die.fair(int(sides[1]))
+    if re.fullmatch(_WHOLE, constant := text.replace("- ", "-")):
+        return Die.weighted({int(constant): 1}, constant)
+    weights: dict[int, str] = {}
+    for item in re.split(r" ?[,;] ?| ", re.sub(" ?: ?", ":", text).rstrip(",;")):
+        if not (face := re.fullmatch(f"({_WHOLE}):([^:]+)", item)):
+            raise _not_a_die(whole_text)
+        if int(face[1]) in weights:
+            raise InputError(f"The die gives the value {face[1]} two weights. Keep one.")
+        weights[int(face[1])] = face[2]
+    return Die.weighted(weights)
+
+
+def _check_size(dice: Sequence[tuple[int, Die]]) -> None:
+    if (count := sum(n for n, _ in dice)) == 1:
+        return
+    values = 1 + sum(n * (die.faces[-1][0] - die.faces[0][0]) for n, die in dice)
+    if count > MAX_DICE or values > MAX_VALUES:
+        raise InputError(
+            f"A sum can have at most {MAX_DICE:,} dice, and span {MAX_VALUES:,} values."
+        )
+    if values * sum(n * log10(die._ways()[1]) for n, die in dice) > MAX_DIGITS:
+        raise InputError(f"The sum's fractions would pass {MAX_DIGITS:,} digits. Use fewer dice.")
+
+
+def _sum(dice: Sequence[tuple[int, Die]]) -> Die:
+    """The total of so many of each die, by multiplying their generating polynomials."""
+    if len(dice) == 1 and dice[0][0] == 1:
+        return dice[0][1]
+    from flint import fmpz_poly
+
+    ways, cases, lowest = fmpz_poly([1]), 1, 0
+    for count, die in dice:
+        (low, _), (high, _) = die.faces[0], die.faces[-1]
+        numerators, denominator = die._ways()
+        by_value = {value: n for (value, _), n in zip(die.faces, numerators, strict=True)}
+        ways *= fmpz_poly([by_value.get(value, 0) for value in range(low, high + 1)]) ** count
+        cases *= denominator**count
+        lowest += low * count
+    faces = ((value, Fraction(int(n), cases)) for value, n in enumerate(ways.coeffs(), lowest) if n)
+    name = "+".join(_repeated_name(count, die.name) for count, die in dice)
+    return Die(tuple(faces), re.sub(rf"\+{_MINUS_CONSTANT}", "", name))
+
+
+def _repeated_name(count: int, name: str) -> str:
+    if count == 1:
+        return name
+    return f"{count}{name}" if re.fullmatch(r"d\d+", name) else f"{count}x{name}"
+
+
+def _not_a_die(text: str) -> InputError:
+    return InputError(
+        f"{text[:60]!r} is not a die. Write d6, 2d6, d8+d4+1, weights such as 1:5,2:1,\n"
+        f"or a name: {', '.join([*NAMED_WEIGHTS, *PLATONIC_SIDES])}."
+    )

@@ -20,6 +20,9 @@ COMMANDS = {
     "query": ("sql", "Run a named query, or list them."),
     "sql": ("sql", "Run any SQL over the dataset."),
     "chain": ("chain", "Show the three-tower Markov chain of one total, in fractions."),
+    "odds": ("chance", "Convert among probabilities and every kind of odds."),
+    "bet": ("chance", "The mean, variance and fairness of a bet."),
+    "dice": ("chance", "A die's distribution, exact or simulated."),
     "plot": ("plot", "Draw a figure."),
 }
 

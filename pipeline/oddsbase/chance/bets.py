@@ -1,0 +1,69 @@
+"""A bet, as the distribution of its net winnings."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from oddsbase.chance.odds import Ratio, convert_odds, parse_ratio, ratio_text
+from oddsbase.chance.values import Number, exact, exact_probability, mean_of, variance_of
+from oddsbase.errors import InputError
+
+Verdict = Literal["fair", "favorable", "unfair"]
+
+
+@dataclass(frozen=True)
+class Bet:
+    """What a bet can win or lose, in rising order, each amount with its exact chance."""
+
+    winnings: tuple[tuple[Fraction, Fraction], ...]
+    pays: str
+    """The house odds, as they would be posted."""
+
+    @classmethod
+    def of(cls, cases: Iterable[tuple[Fraction | int, Fraction]], pays: str) -> "Bet":
+        """Gather cases, each a net win and its chance."""
+        chances: dict[Fraction, Fraction] = defaultdict(Fraction)
+        for amount, chance in cases:
+            chances[Fraction(amount)] += chance
+        return cls(tuple(sorted(item for item in chances.items() if item[1])), pays)
+
+    @property
+    def probability(self) -> Fraction:
+        """The chance of coming out ahead."""
+        return sum((chance for amount, chance in self.winnings if amount > 0), Fraction(0))
+
+    @property
+    def mean(self) -> Fraction:
+        return mean_of(self.winnings)
+
+    @property
+    def variance(self) -> Fraction:
+        return variance_of(self.winnings)
+
+    @property
+    def verdict(self) -> Verdict:
+        return "fair" if self.mean == 0 else "favorable" if self.mean > 0 else "unfair"
+
+
+def evaluate_bet(
+    *, pays: Ratio, probability: Number | None = None, odds: Ratio | None = None, stake: Number = 1
+) -> Bet:
+    """The distribution, mean, variance and verdict of a bet at house odds n:m.
+
+    Give the event's `probability`, or the `odds` in its favour. A stake of k wins kn/m or loses k.
+    """
+    if probability is not None and odds is None:
+        chance = exact_probability(probability)
+    elif odds is not None and probability is None:
+        chance = convert_odds(odds, form="for").probability
+    else:
+        raise InputError("Give either the odds in favour (--odds) or a probability, and not both.")
+    house, gambler = parse_ratio(pays, "payout")
+    if not house or not gambler:
+        raise InputError("Both sides of the payout must be above 0, as in 35:1.")
+    if (risked := exact(stake, "stake")) <= 0:
+        raise InputError("The stake must be above 0.")
+    cases = [(risked * house / gambler, chance), (-risked, 1 - chance)]
+    return Bet.of(cases, ratio_text((house, gambler)))

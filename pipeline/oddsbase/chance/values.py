@@ -1,0 +1,44 @@
+"""The numbers that callers give, checked and made exact."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Rational, Real
+from typing import TypeVar
+
+from oddsbase.errors import InputError
+from oddsbase.notation import parse_number
+
+Number = Fraction | Decimal | float | int | str
+Value = TypeVar("Value", int, Fraction)
+
+
+def exact(value: Number, what: str) -> Fraction:
+    """The value as a fraction. A float counts as it is written, so 0.35 is 7/20."""
+    if isinstance(value, bool) or not isinstance(value, str | Decimal | Real):
+        raise InputError(f"The {what} must be a number, not {type(value).__name__}.")
+    if isinstance(value, Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    return parse_number(str(value), what)
+
+
+def exact_probability(value: Number) -> Fraction:
+    chance = exact(value, "probability")
+    if not 0 <= chance <= 1:
+        raise InputError("A probability must be between 0 and 1. Write it like 0.35, 35% or 7/20.")
+    return chance
+
+
+def whole(value: int, what: str, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
+        raise InputError(f"The {what} must be a whole number from {low:,} to {high:,}.")
+    return int(value)
+
+
+def mean_of(distribution: Iterable[tuple[Value, Fraction]]) -> Fraction:
+    return sum((value * chance for value, chance in distribution), Fraction(0))
+
+
+def variance_of(distribution: Iterable[tuple[Value, Fraction]]) -> Fraction:
+    pairs = list(distribution)
+    return mean_of((value**2, chance) for value, chance in pairs) - mean_of(pairs) ** 2
