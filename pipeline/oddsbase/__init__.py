@@ -25,9 +25,19 @@ if TYPE_CHECKING:
     from oddsbase.dataset.catalog import scan as scan
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
+    from oddsbase.readers.games import snakes_game as snakes_game
     from oddsbase.ruin.custom import BettingRule as BettingRule
     from oddsbase.ruin.positions import PositionChain as PositionChain
     from oddsbase.ruin.positions import position_chain as position_chain
+    from oddsbase.snakes.answers import SnakesGame as SnakesGame
+    from oddsbase.snakes.answers import snakes_cube as snakes_cube
+    from oddsbase.snakes.answers import snakes_distribution as snakes_distribution
+    from oddsbase.snakes.answers import snakes_length as snakes_length
+    from oddsbase.snakes.answers import snakes_pairs as snakes_pairs
+    from oddsbase.snakes.answers import snakes_quantile as snakes_quantile
+    from oddsbase.snakes.answers import snakes_race as snakes_race
+    from oddsbase.snakes.answers import snakes_simulate as snakes_simulate
+    from oddsbase.snakes.answers import snakes_wager as snakes_wager
 
 # Each name is imported on first use, so that a look-up doesn't pay for the solvers.
 _HOMES = {
@@ -36,6 +46,16 @@ _HOMES = {
     "position_chain": "ruin.positions",
     "connect": "dataset.catalog",
     "scan": "dataset.catalog",
+    "snakes_game": "readers.games",
+    "SnakesGame": "snakes.answers",
+    "snakes_cube": "snakes.answers",
+    "snakes_distribution": "snakes.answers",
+    "snakes_length": "snakes.answers",
+    "snakes_pairs": "snakes.answers",
+    "snakes_quantile": "snakes.answers",
+    "snakes_race": "snakes.answers",
+    "snakes_simulate": "snakes.answers",
+    "snakes_wager": "snakes.answers",
     "InputError": "errors",
     "OddsbaseError": "errors",
     "Bet": "chance.bets",

@@ -13,8 +13,15 @@ SELECT
         ELSE if(c.should_double, 'Redouble', 'No redouble')
     END || if(c.should_take, ', take', ', pass') AS verdict,
     c.no_double, c.double_take, 1::DOUBLE AS double_pass, c.should_double, c.should_take
-FROM require_game('snakes_cube', board, rules),
-    require_game('snakes_pairs', board, rules),
+FROM require_game('snakes_pairs', board, rules),
+    require(
+        list_contains(built_games('snakes_cube'), [board::VARCHAR, rules::VARCHAR])
+            OR NOT list_contains(built_games('snakes_pairs'), [board::VARCHAR, rules::VARCHAR]),
+        concat(
+            'The cube of board ', board, ' with rules ', rules, ' is not built. Unless the game is ',
+            'too large for snakes_cube, `oddsbase build --board BOARD --rules RULES` adds it.'
+        )
+    ),
     require_whole('cube_value', cube_value, 1, 1048576),
     require_live_cube(cube_value, built_cube_limits()[
         list_position(built_games('snakes_cube'), [board::VARCHAR, rules::VARCHAR])

@@ -1,6 +1,6 @@
 -- Snakes and Ladders positions where the roller is behind, yet the favourite.
 --
--- how_surprising is Peter Ellis's measure, win × opponent / roller. It is null from square 0.
+-- how_surprising is the measure of Ellis (2024), win × opponent / roller. It is null from square 0.
 --
 -- :board the board's name
 -- :rules the rule set's name

@@ -37,8 +37,8 @@ def test_moments_keep_their_digits_however_slow_the_chain(rows):
 
 def test_squaring_keeps_a_chance_of_exit_that_rounding_hides():
     moves, exits = np.array([[1 / 3, 2 / 3], [0.1, 0.9]]), np.full(2, 2.0**-80)
-    _, left = next(islice(dense.squarings(moves, exits), 80, None))
-    assert left == approx(np.exp(-1), rel=1e-13)
+    leap = next(islice(dense.squarings(moves, exits), 80, None))
+    assert leap.left == approx(np.exp(-1), rel=1e-13)
 
 
 def test_graph_searches():

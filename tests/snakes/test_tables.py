@@ -124,3 +124,16 @@ def test_invariants_catch_wrong_values(dataset, table, column, factor):
     assert "fails at" in first_fault(
         all_tables()[table], rows.with_columns(pl.col(column) * factor)
     )
+
+
+def test_the_table_of_takes_lists_every_double(sql):
+    listed = set()
+    for roller, *lists in sql("FROM cube_takes(rules := 'ellis')"):
+        for verdict, runs in zip(["Double, pass", "Double, take"], lists, strict=True):
+            for run in runs.split(", ") if runs else []:
+                low, high = int(run.split("–")[0]), int(run.split("–")[-1])
+                listed |= {(roller, square, verdict) for square in range(low, high + 1)}
+    actions = set(sql("SELECT roller, opponent, verdict FROM cube_actions(rules := 'ellis')"))
+    squares = {opponent for _, opponent, _ in actions}
+    doubles = {row for row in actions if row[2].startswith("Double")}
+    assert {row for row in listed if row[1] in squares} == doubles

@@ -23,6 +23,7 @@ COMMANDS = {
     "odds": ("chance", "Convert among probabilities and every kind of odds."),
     "bet": ("chance", "The mean, variance and fairness of a bet."),
     "dice": ("chance", "A die's distribution, exact or simulated."),
+    "snakes": ("snakes", "Snakes and Ladders: lengths, races, wagers and the cube."),
     "plot": ("plot", "Draw a figure."),
 }
 

@@ -5,11 +5,13 @@ Q is `moves`, and `exits` is each state's chance of being absorbed in one step. 
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 # Products of smaller chances would be subnormal, which processors multiply very slowly.
 NEGLIGIBLE = 1e-150
@@ -48,8 +50,16 @@ def variance_of_steps(moves: Floats, exits: Floats, means: Floats) -> Floats:
     return variance
 
 
-def squarings(moves: Floats, exits: Floats) -> Iterator[tuple[Floats, Floats]]:
-    """Q¹, Q², Q⁴, …, each with every state's chance of outlasting that many steps."""
+class Leap(NamedTuple):
+    """Many steps as one: a power of Q, and each state's chances of ending in them and of not."""
+
+    moves: Floats
+    absorbed: Floats
+    left: Floats
+
+
+def squarings(moves: Floats, exits: Floats) -> Iterator[Leap]:
+    """Leaps of 1, 2, 4, … steps."""
     power, absorbed = moves, exits
     while True:
         left = power.sum(axis=1)
@@ -62,6 +72,6 @@ def squarings(moves: Floats, exits: Floats) -> Iterator[tuple[Floats, Floats]]:
             )
             power[power < NEGLIGIBLE] = 0
             left = np.where(slow, 1 - absorbed, left)
-        yield power, left
+        yield Leap(power, absorbed, left)
         absorbed = absorbed + power @ absorbed
         power = power @ power

@@ -37,15 +37,24 @@ Columns = dict[Role, int]
 
 def read_lines(text: str, draft: Draft, file: str) -> None:
     text = unicodedata.normalize("NFKC", text).replace("\u200b", "")
-    text = re.sub(r"(?m)^\s*?(#|//) *(?=(size|snakes|ladders)\b[ :=\d]*$)", "", text)
-    # A cell that is just "#" heads a column of row numbers.
-    text = re.sub(r"(?m)(^|(?<=[ \t]))(#(?![,;|\t])|//).*", "", text)
     reader = _Reader(draft)
-    rows = split_rows(text)
+    rows = split_rows("\n".join(map(_without_comment, text.split("\n"))))
     first_header = next((row.line for row in rows if _header(_cells(row.cells))), 0)
     for row in rows:
         reader.read(row.cells, f"{file}, line {row.line}", is_above_header=row.line < first_header)
     reader.close_count()
+
+
+def _without_comment(line: str) -> str:
+    """Not every # starts one: there are `#REF!`, `Ladder #2`, and a column of row numbers."""
+    if re.match(r"\s*#([,;|\t]|[A-Z/0]+[!?]|N/A|#*[,;]|\d+\D+\d+[,;|\t]\d+)", line):
+        return line
+    if whole := re.match(r"\s*(?:#+|//)\s*(.*)", line):
+        said = whole[1].strip().casefold()
+        is_size = re.fullmatch(r"size\W+\d+", said)
+        is_header = all(role_named(word) for word in words(said)) and len(words(said)) in (2, 3)
+        return whole[1] if is_size or is_header else ""
+    return re.sub(r"(?<=\d)\s+(#|//).*", "", line)
 
 
 @dataclass
@@ -155,6 +164,8 @@ def _header(cells: tuple[str, ...]) -> list[tuple[Kind | None, Columns]]:
             if not lists or role in lists[-1][1] or (kind and _has_ends(lists[-1][1])):
                 lists.append((None, {}))
             lists[-1] = kind or lists[-1][0], lists[-1][1] | {role: index}
+    if len(cells) == 2 and len(lists) == 1 and list(lists[0][1]) == ["to"]:
+        lists[0][1]["from"] = 1 - lists[0][1]["to"]  # as in `square, goes to`
     has_numbers = any(cell.isdecimal() for cell in cells)
     return [] if has_numbers else [item for item in lists if _has_ends(item[1])]
 

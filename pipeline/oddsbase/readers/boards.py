@@ -33,6 +33,7 @@ def read_board(path: Path, name: str, size: int | None = None) -> Board:
         if document is None:
             read_lines(text, draft, str(path))
         else:
+            draft.lines = text.rstrip().split("\n")
             _gather(document, None, draft, str(path))
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply to be a board.") from error
@@ -112,7 +113,8 @@ def _gather_entries(
             if named[0] in ends:
                 raise InputError(f"{file}: a jump has two values for {key!r}. Keep one.")
             ends[named[0]], kind = value, named[1] or kind
-    if len(ends.keys() - {"kind"}) >= 2:
+    holds_jumps = any(isinstance(value, list | dict) for _, value in entries)
+    if len(ends.keys() - {"kind"}) >= 2 and not holds_jumps:
         draft.add_named(ends, kind, file)
         return
     sides = []

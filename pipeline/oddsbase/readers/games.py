@@ -2,14 +2,16 @@
 
 import os
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TypeVar
 
+from oddsbase.chance.dice import Die
 from oddsbase.errors import InputError
 from oddsbase.readers.boards import read_board
-from oddsbase.readers.house_rules import read_rules
+from oddsbase.readers.house_rules import changed, read_rules
 from oddsbase.snakes.boards import (
     BUILT_IN_BOARDS,
     DEFAULT_SIZE,
@@ -21,10 +23,50 @@ from oddsbase.snakes.boards import (
 )
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.limits import check_tabulable
-from oddsbase.snakes.rules import PRESETS, Rules
+from oddsbase.snakes.rules import PRESETS, Entry, Overshoot, Rules, ThirdSix
 
 NameOrFile = str | os.PathLike[str]
 Named = TypeVar("Named", Board, Rules)
+
+
+def snakes_game(
+    board: NameOrFile | Mapping[int, int] = "milton-bradley",
+    rules: NameOrFile = "classic",
+    *,
+    size: int | None = None,
+    overshoot: Overshoot | None = None,
+    die: Die | str | None = None,
+    again: Iterable[int] | int | str | None = None,
+    third_six: ThirdSix | None = None,
+    enter: Iterable[int] | int | str | None = None,
+    entry: Entry | None = None,
+    start: int | None = None,
+    chained: bool | None = None,
+    cube_limit: int | None = None,
+) -> Game:
+    """A game of Snakes and Ladders, from a board, a rule set and any changes to single rules.
+
+    The board is a built-in's name, a file, or jumps as `{from: to}`. The rule set is a preset's
+    name or a TOML file.
+    """
+    if isinstance(board, Mapping):
+        played = Board(board, size=DEFAULT_SIZE if size is None else size)
+    else:
+        played = load_board(board, size)
+    base = load_rules(rules)
+    changes = {
+        "overshoot": overshoot,
+        "die": die,
+        "again": again,
+        "third_six": third_six,
+        "enter": enter,
+        "entry": entry,
+        "start": start,
+        "chained": chained,
+        "cube_limit": cube_limit,
+    }
+    house = changed(base, changes)
+    return Game(played, base if house == base else replace(house, name=f"modified {base.name}"))
 
 
 def load_games(boards: Sequence[str], rules: Sequence[str], size: int | None) -> tuple[Game, ...]:
@@ -81,6 +123,8 @@ def _file(source: NameOrFile, what: str, built_in: Collection[str]) -> tuple[Pat
             f"Unknown {what} {text!r}: there is no such file, and the built-in ones are "
             f"{', '.join(built_in)}." + (f" Did you mean {close[0]}?" if close else "")
         )
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the file of the {what}.")
     name = unicodedata.normalize("NFC", path.stem).strip()
     if _built_in(name, built_in):
         raise InputError(f"{path} would be named {name}, like a built-in {what}. Rename the file.")

@@ -18,6 +18,8 @@ RULE_NAMES = tuple(rule.name for rule in fields(Rules) if rule.name != "name")
 def read_rules(path: Path, name: str) -> Rules:
     """A file of rules. Those that it doesn't give are its `base`'s, which is classic if unnamed."""
     document = read_toml(path)
+    if not document:
+        raise InputError(f'{path} has no rules. Write one a line, such as overshoot = "bounce".')
     if len(document) == 1 and isinstance(section := next(iter(document.values())), dict):
         document = document if "die" in document else section
     try:

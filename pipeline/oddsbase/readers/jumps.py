@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Literal
 
 from oddsbase.errors import InputError
@@ -27,7 +28,10 @@ _ROLE_WORDS: dict[Role, str] = {
     "kind": "type kind",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
-_FILLERS = {"square", "squares", "position", "pos", "cell", "point", "jump", "at", "on", "of", "no"}
+_FILLERS = {
+    *("square", "squares", "sq", "position", "pos", "cell", "point", "tile", "space", "number"),
+    *("jump", "goes", "leads", "moves", "at", "on", "of", "no"),
+}
 SIZE_NAMES = {
     *("size", "squares", "cells", "goal", "board size", "last square", "number of squares"),
     *("num squares", "total squares", "boardsize"),
@@ -56,14 +60,17 @@ def role_named(text: str) -> tuple[Role, Kind | None] | None:
     return None
 
 
-def square_number(value: object, where: str) -> int:
+def square_number(value: object, where: str, what: str = "a square") -> int:
     text = unicodedata.normalize("NFKC", str(value)).strip().lstrip("'")
-    if isinstance(value, bool) or not (
-        match := re.fullmatch(r"\+?([0-9]{1,9})([.,]0{1,2})?", text)
-    ):
-        shown = "nothing" if value in ("", None) else repr(value)[:60]
-        raise InputError(f"{where}: a square must be a whole number such as 38, but found {shown}.")
-    return int(match[1])
+    if re.fullmatch(r"[1-9][,' ][0-9]{3}", text):
+        return int(text[0] + text[2:])
+    # Not 1.000, which may be a thousand.
+    if re.fullmatch(r"\+?[0-9]{1,9}([.,]0{1,2}|(\.[0-9]{1,9})?[eE]\+?0?[0-9])?", text):
+        number = Fraction(text.replace(",", "."))
+        if number.denominator == 1:
+            return int(number)
+    shown = "nothing" if value in ("", None) else repr(value)[:60]
+    raise InputError(f"{where}: {what} must be a whole number, but found {shown}.")
 
 
 @dataclass
@@ -72,9 +79,12 @@ class Draft:
 
     size: int | None = None
     jumps: list[tuple[int, int, str]] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """The text of a JSON or TOML file, in which to find the line that its parser doesn't give."""
 
     def set_size(self, value: object, where: str) -> None:
-        sides = [square_number(side, where) for side in re.split("[x×]", str(value), maxsplit=1)]
+        texts = re.split("[x×]", str(value), maxsplit=1)
+        sides = [square_number(side, where, "the size") for side in texts]
         size = sides[0] * sides[1] if len(sides) == 2 else sides[0]
         if self.size not in (None, size):
             raise InputError(f"{where}: the size is given twice, as {self.size} and {size}.")
@@ -84,19 +94,19 @@ class Draft:
             raise InputError(f"{where}: {error}") from error
 
     def add(self, begin: object, end: object, kind: Kind | None, where: str) -> None:
-        begin, end = square_number(begin, where), square_number(end, where)
+        begin = square_number(begin, where)
+        end = square_number(end, where, f"the end of the jump from {begin}")
         if kind and begin != end and (kind == "ladder") != (end > begin):
             way = "up" if end > begin else "down"
             raise InputError(
-                f"{where}: the {kind} from {begin} goes {way}, to {end}. Swap its ends, "
-                f"or call it a {'ladder' if kind == 'snake' else 'snake'}."
+                f"{self._place(begin, end, where)}: the {kind} from {begin} goes {way}, to {end}. "
+                f"Swap its ends, or call it a {'ladder' if kind == 'snake' else 'snake'}."
             )
         self.jumps.append((begin, end, where))
 
     def add_named(self, ends: Mapping[Role, object], kind: Kind | None, where: str) -> None:
         """Add a jump whose two ends are named, and perhaps its kind."""
-        if label := str(ends.get("kind") or "").strip():
-            kind = kind_named(label) or kind
+        kind = kind_named(str(ends.get("kind", ""))) or kind
         if "from" in ends and "to" in ends:
             self.add(ends["from"], ends["to"], kind, where)
         elif "head" in ends and "tail" in ends and kind != "ladder":
@@ -120,5 +130,10 @@ class Draft:
             try:
                 add_jump(ends, begin, end, size)
             except InputError as error:
-                raise InputError(f"{where}: {error}") from error
+                raise InputError(f"{self._place(begin, end, where)}: {error}") from error
         return Board(ends, size=size, name=name)
+
+    def _place(self, begin: int, end: int, where: str) -> str:
+        numbers = (set(re.findall(r"\d+", line)) for line in self.lines)
+        found = [line for line, held in enumerate(numbers, 1) if {str(begin), str(end)} <= held]
+        return f"{where}, line {found[0]}" if len(found) == 1 and len(self.lines) > 1 else where

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from oddsbase.chance.values import whole
 from oddsbase.errors import InputError
-from oddsbase.snakes.checks import whole_number
 
 DEFAULT_SIZE = 100
 MAX_SIZE = 2000
@@ -38,13 +38,13 @@ class Board:
         object.__setattr__(self, "name", str(name))
 
 
-def checked_size(size: object) -> int:
-    return whole_number(size, "A board's size", 1, MAX_SIZE)
+def checked_size(size: int) -> int:
+    return whole(size, "board's size", 1, MAX_SIZE)
 
 
 def add_jump(ends: dict[int, int], begin: int, end: int, size: int) -> None:
     """Add a jump to those of a board, unless it doesn't fit there."""
-    begin, end = (whole_number(square, "A square", 0, 10**9) for square in (begin, end))
+    begin, end = (whole(square, "square", 0, 10**9) for square in (begin, end))
     if max(begin, end) > size:
         raise InputError(
             f"Square {max(begin, end)} is past the last square, {size}. "

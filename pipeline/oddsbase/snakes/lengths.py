@@ -1,7 +1,7 @@
 """How long a game lasts, in turns and in rolls."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Floats, squarings, variance_of_steps
+from oddsbase.markov.dense import Flags, Floats, squarings, variance_of_steps
 from oddsbase.markov.graph import fewest_counted, reverse
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
@@ -25,9 +25,10 @@ MAX_CELLS = 30_000_000
 # Chances that agree this closely are equal but for rounding, as when exactly half of games end.
 _TIE = 1e-13
 _BLOCK = 128
+_MAX_MOVES_MADE = 3 * 10**10
 _STEPS_BEFORE_SQUARING = 20_000
 _MAX_SQUARINGS = 40
-_MAX_CELLS_SQUARED = 80_000_000
+_MAX_STATES_SQUARED = 1400  # all the powers then take 630 MB
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,15 @@ class Clock:
     finish: Floats
     watched: list[int]
 
+    @property
+    def affordable_steps(self) -> int:
+        """Fewer, where each step has many moves to work through."""
+        return min(MAX_STEPS, _MAX_MOVES_MADE // max(self.moves.nnz, 1))
+
     def blocks(self) -> Iterator[tuple[Floats, Floats]]:
         """P(T = t) and P(T > t) for t = 1, 2, …, some at a time, as arrays of steps by states."""
-        moves = self.moves.toarray() if len(self.finish) <= 100 else self.moves
+        is_dense = len(self.finish) <= 100 or self.moves.nnz > len(self.finish) ** 2 / 4
+        moves = self.moves.toarray() if is_dense else self.moves
         both = np.column_stack([self.finish, self.moves.sum(axis=1)])
         while True:
             block = np.empty((_BLOCK, *both.shape))
@@ -63,6 +70,12 @@ class Clock:
                 both = moves @ both
             both[both < 1e-290] = 0  # subnormal numbers are slow
             yield block[:, :, 0], block[:, :, 1]
+
+    def ended_by(self, steps: int) -> float:
+        """P(T ≤ steps), from the first watched state."""
+        blocks, within = divmod(steps - 1, _BLOCK)
+        _, left = next(islice(self.blocks(), blocks, None))
+        return 1 - float(left[within, self.watched[0]])
 
 
 def clock(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> Clock:
@@ -121,7 +134,7 @@ def _until_tail(
     turns: Turns, squares: Sequence[int], unit: Unit
 ) -> Iterator[tuple[Floats, Floats]]:
     watch = clock(turns, squares, unit)
-    longest = min(_affordable_steps(watch), MAX_CELLS // len(squares))
+    longest = min(watch.affordable_steps, MAX_CELLS // len(squares))
     mean = turns.means()[unit == "rolls"][[turns.index(square) for square in squares]].max()
     for ending, left in islice(watch.blocks(), longest // _BLOCK + 1 if mean < longest else 0):
         yield ending[:, watch.watched], left[:, watch.watched]
@@ -133,34 +146,43 @@ def _until_tail(
     )
 
 
-def quantiles(watch: Clock, level: float) -> list[int | None]:
+def quantiles(watch: Clock, level: Fraction | float) -> list[int | None]:
     """From each watched state, the fewest steps within which at least `level` of games end."""
-    enough = (1 - level) * (1 + _TIE)
-    counts = np.ones(len(watch.watched), dtype=np.int64)
-    can_square = len(watch.finish) ** 2 * _MAX_SQUARINGS <= _MAX_CELLS_SQUARED
-    steps = _STEPS_BEFORE_SQUARING if can_square else _affordable_steps(watch)
-    for _, left in islice(watch.blocks(), steps // _BLOCK):
-        short = left[:, watch.watched] > enough
+
+    def falls_short(ended: Floats, left: Floats) -> Flags:
+        # Only the smaller of the two chances is known to all its digits.
+        if level < 0.5:
+            return ended < max(float(level) * (1 - _TIE), 5e-324)
+        return left > float(1 - level) * (1 + _TIE)
+
+    counts, ended = np.ones(len(watch.watched), dtype=np.int64), np.zeros((1, 1))
+    can_square = len(watch.finish) <= _MAX_STATES_SQUARED
+    steps = _STEPS_BEFORE_SQUARING if can_square else watch.affordable_steps
+    for ending, left in islice(watch.blocks(), steps // _BLOCK):
+        ended = ended[-1] + ending[:, watch.watched].cumsum(axis=0)
+        short = falls_short(ended, left[:, watch.watched])
         counts += short.sum(axis=0)
         if not short[-1].any():
             return [int(count) for count in counts]
-    far = _far_quantiles(watch, enough) if can_square else [None] * len(counts)
+    far = _far_quantiles(watch, falls_short) if can_square else [None] * len(counts)
     return [b if unmet else int(a) for a, b, unmet in zip(counts, far, short[-1], strict=True)]
 
 
-def _far_quantiles(watch: Clock, enough: float) -> list[int | None]:
+def _far_quantiles(
+    watch: Clock, falls_short: Callable[[Floats, Floats], Flags]
+) -> list[int | None]:
     """Find each count a binary digit at a time, from the highest, with Q¹, Q², Q⁴, …."""
-    powers = []
-    for power, left in islice(squarings(watch.moves.toarray(), watch.finish), _MAX_SQUARINGS):
-        powers.append(power)
-        if left[watch.watched].max() <= enough:
+    leaps = []
+    for leap in islice(squarings(watch.moves.toarray(), watch.finish), _MAX_SQUARINGS):
+        leaps.append(leap)
+        if not falls_short(leap.absorbed, leap.left)[watch.watched].any():
             break
-    where = np.eye(len(watch.finish))[watch.watched]
+    where, ended = np.eye(len(watch.finish))[watch.watched], np.zeros(len(watch.watched))
     counts = np.zeros(len(watch.watched), dtype=np.int64)
-    for power in reversed(powers):
-        later = where @ power
-        short = later.sum(axis=1) > enough
-        where[short] = later[short]
+    for leap in reversed(leaps):
+        ended_later = ended + where @ leap.absorbed
+        short = falls_short(ended_later, where @ leap.left)
+        where[short], ended[short] = where[short] @ leap.moves, ended_later[short]
         counts = 2 * counts + short
     return [int(count) if count < 2**_MAX_SQUARINGS else None for count in counts + 1]
 
@@ -169,7 +191,7 @@ def modes(watch: Clock) -> list[int | None]:
     """From each watched state, the likeliest length. Of equally likely ones, the shortest."""
     best, lengths = np.zeros(len(watch.watched)), np.zeros(len(watch.watched), dtype=np.int64)
     for index, (ending, left) in enumerate(
-        islice(watch.blocks(), _affordable_steps(watch) // _BLOCK)
+        islice(watch.blocks(), watch.affordable_steps // _BLOCK)
     ):
         chances = ending[:, watch.watched]
         peak = chances.max(axis=0)
@@ -181,7 +203,3 @@ def modes(watch: Clock) -> list[int | None]:
         if settled.all():
             break
     return [int(length) if sure else None for length, sure in zip(lengths, settled, strict=True)]
-
-
-def _affordable_steps(watch: Clock) -> int:
-    return min(MAX_STEPS, 5 * 10**9 // max(watch.moves.nnz, 1))

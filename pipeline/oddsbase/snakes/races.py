@@ -10,9 +10,9 @@ from oddsbase.markov.dense import Floats, squarings
 from oddsbase.snakes.turns import Turns, too_slow
 
 MAX_PLAYERS = 8
-MAX_ROUNDS = 1_000_000
 
 _UNDECIDED = 1e-17
+_ROUNDS_BEFORE_SQUARING = 20_000
 _MAX_SQUARINGS = 350
 
 
@@ -23,7 +23,7 @@ def pair_wins(turns: Turns) -> Floats:
     squaring of Q doubles the number of terms summed, and no term is negative.
     """
     wins = np.outer(turns.finish, np.ones_like(turns.finish))
-    for power, left in islice(squarings(turns.moves, turns.finish), _MAX_SQUARINGS):
+    for power, _, left in islice(squarings(turns.moves, turns.finish), _MAX_SQUARINGS):
         if left.max() ** 2 < _UNDECIDED:
             return np.minimum(wins, 1)
         wins += power @ wins @ power.T
@@ -37,25 +37,25 @@ def race_wins(turns: Turns, squares: Sequence[int]) -> list[float]:
     if not 2 <= len(squares) <= MAX_PLAYERS:
         raise InputError(f"A race needs 2 to {MAX_PLAYERS} players' squares, not {len(squares)}.")
     watch = clock(turns, squares)
-    means = turns.means()[0][watch.watched]
     wins, before, rounds = np.zeros(len(squares)), np.ones((1, len(squares))), 0
+    limit = watch.affordable_steps if len(squares) > 2 else _ROUNDS_BEFORE_SQUARING
+    is_hopeless = turns.means()[0][watch.watched].min() > limit
     for ending, left in watch.blocks():
         after = left[:, watch.watched]
         before = np.vstack([before[-1], after[:-1]])
         for player, state in enumerate(watch.watched):
             others = after[:, :player].prod(axis=1) * before[:, player + 1 :].prod(axis=1)
             wins[player] += ending[:, state] @ others
-        before, rounds = after, rounds + len(after)
-        if after[-1].prod() < _UNDECIDED:
-            return [float(win) for win in wins / wins.sum()]
-        if len(squares) == 2 and rounds > 10_000:
-            return _race_of_two(turns, *watch.watched)
-        if rounds > MAX_ROUNDS or (
-            rounds > 10_000 and after[-1].prod() > 0.9 and means.min() > MAX_ROUNDS
-        ):
+        before, rounds, undecided = after, rounds + len(after), after[-1].prod()
+        # Going on until the least chance is settled keeps its digits too.
+        if undecided <= _UNDECIDED * wins.min() or rounds >= limit or is_hopeless:
             break
+    if undecided <= _UNDECIDED:
+        return [float(win) for win in wins / wins.sum()]
+    if len(squares) == 2:
+        return _race_of_two(turns, *watch.watched)
     raise InputError(
-        f"On {turns.table.game}, this race can run past the limit of {MAX_ROUNDS:,} rounds. "
+        f"On {turns.table.game}, this race can run past the limit of {limit:,} rounds. "
         "A race of two has no such limit."
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Floats
+from oddsbase.markov.dense import Flags, Floats
 from oddsbase.markov.graph import reachable, reverse
 from oddsbase.snakes.game import Game, Position, resting
 
@@ -28,7 +28,7 @@ class RollTable:
     """`after[position, face]` is the next position. `graph` is the same, as lists."""
     chances: Floats
     """The chance of each face."""
-    at_rest: NDArray[np.bool_]
+    at_rest: Flags
     """Whether each position lies between turns."""
     resting_on: dict[int, int]
     """The position of each square on which a turn can start, in the order of the squares."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from oddsbase.chance.dice import Die
+from oddsbase.chance.values import whole
 from oddsbase.errors import InputError, unknown
 from oddsbase.snakes.boards import MAX_SIZE
-from oddsbase.snakes.checks import whole_number
 
 Overshoot = Literal["stay", "win", "bounce", "bounce-rest"]
 ThirdSix = Literal["ordinary", "square-1", "square-1-climb", "start", "cancel"]
@@ -53,8 +53,8 @@ class Rules:
         tidied = {
             "again": self._rolls(self.again, "again"),
             "enter": self._rolls(self.enter, "enter"),
-            "start": whole_number(self.start, "The start square", 0, MAX_SIZE - 1),
-            "cube_limit": power_of_two(self.cube_limit, "The cube limit", MAX_CUBE_LIMIT),
+            "start": whole(self.start, "start square", 0, MAX_SIZE - 1),
+            "cube_limit": power_of_two(self.cube_limit, "cube limit", MAX_CUBE_LIMIT),
         }
         for rule, value in tidied.items():
             object.__setattr__(self, rule, value)
@@ -62,7 +62,7 @@ class Rules:
     def _rolls(self, rolls: object, rule: str) -> tuple[int, ...]:
         if isinstance(rolls, str) or not isinstance(rolls, Iterable):
             raise InputError(f"{rule} must be a list of rolls, such as [6], not {rolls!r}.")
-        listed = {whole_number(roll, f"A roll in {rule}", 0, 10**9) for roll in rolls}
+        listed = {whole(roll, f"roll in {rule}", 0, 10**9) for roll in rolls}
         if missing := listed - {value for value, _ in self.die.faces}:
             raise InputError(
                 f"The rule `{rule}` names a roll of {min(missing)}, which the die {self.die.name} "
@@ -71,10 +71,10 @@ class Rules:
         return tuple(sorted(listed))
 
 
-def power_of_two(value: object, what: str, largest: int) -> int:
-    number = whole_number(value, what, 1, largest)
+def power_of_two(value: int, what: str, largest: int) -> int:
+    number = whole(value, what, 1, largest)
     if number.bit_count() != 1:
-        raise InputError(f"{what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
+        raise InputError(f"The {what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
     return number
 
 

@@ -6,10 +6,10 @@ from itertools import count, groupby, takewhile
 
 import numpy as np
 
+from oddsbase.chance.values import whole
 from oddsbase.errors import InputError
 from oddsbase.markov.dense import Floats, expected_rewards
 from oddsbase.markov.graph import reachable
-from oddsbase.snakes.checks import whole_number
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable, roll_table
 
@@ -53,10 +53,10 @@ def too_slow(game: Game) -> InputError:
     return InputError(f"{game} can last more than {MAX_MEAN_TURNS:g} rolls, which is the limit.")
 
 
-def check_square(table: RollTable, square: object) -> int:
+def check_square(table: RollTable, square: int) -> int:
     """Refuse a square on which no turn starts, or from which the game may never end."""
     game = table.game
-    square = whole_number(square, "A counter's square", 0, game.board.size - 1)
+    square = whole(square, "counter's square", 0, game.board.size - 1)
     if square in table.resting_on:
         if table.resting_on[square] in table.unsure:
             raise InputError(_why_unfinished(table, square))
@@ -119,17 +119,15 @@ def _why_unfinished(table: RollTable, square: int) -> str:
     game, origin = table.game, table.resting_on[square]
     met = reachable(table.graph, [origin]) & table.dead
     dead = sorted({table.positions[number][0] for number in met})
-    if origin in table.dead:
-        verdict = f"can't be finished from square {square}: the chance of finishing is 0"
-    else:
-        chance = _chance_of_finishing(table, square)
-        shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
-        verdict = f"can't always be finished from square {square}: the chance is {shown}"
+    chance = 0 if origin in table.dead else _chance_of_finishing(table, square)
+    shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
+    verdict = f"can't {'' if origin in table.dead else 'always '}be finished from square {square}"
     ahead = list(takewhile(lambda s: game.land(s) < s, count(dead[-1] + 1)))
     wall = f" Nobody can pass the snakes on {_spans(ahead)}." if len(ahead) > 1 else ""
     return (
-        f"{game} {verdict}.{wall}\nThe dead squares, from which {game.board.size} can't be "
-        f"reached: {_spans(dead)}. Change the board, the die or the overshoot rule."
+        f"{game} {verdict}: the chance of finishing is {shown}.{wall}\n"
+        f"The dead squares, from which {game.board.size} can't be reached: {_spans(dead)}. "
+        "Change the board, the die or the overshoot rule."
     )
 
 

@@ -191,7 +191,7 @@ SNAKES_CUBE = Table(
             & col("should_take").eq_missing(col("double_take") <= 1 + 1e-9),
         ),
     ),
-    solver_version=1,
+    solver_version=2,
     bytes_per_row=10,
     seconds_per_row=2e-6,
 )

@@ -1,0 +1,33 @@
+-- The table of takes and passes in Snakes and Ladders: a row for each square of the doubler.
+--
+-- Each list gives the opponent's squares, as runs among those on which a turn can start. A square
+-- from which nobody should double has no row.
+--
+-- :board the board's name
+-- :rules the rule set's name
+-- :cube_value 1 is the centred cube; at 2, 4, … the roller owns it
+CREATE MACRO cube_takes(board := 'milton-bradley', rules := 'classic', cube_value := 1) AS TABLE
+WITH numbered AS (
+    SELECT
+        a.roller, a.opponent, a.should_double, a.should_take,
+        -- The same throughout a run of one action.
+        row_number() OVER (PARTITION BY a.roller ORDER BY a.opponent) - row_number() OVER (
+            PARTITION BY a.roller, a.should_double, a.should_take ORDER BY a.opponent
+        ) AS run
+    FROM cube_actions(board := board, rules := rules, cube_value := cube_value) AS a
+),
+runs AS (
+    SELECT
+        n.roller, n.should_take, min(n.opponent) AS low,
+        concat(min(n.opponent), '–' || nullif(max(n.opponent), min(n.opponent))) AS squares
+    FROM numbered AS n
+    WHERE n.should_double OR NOT n.should_take
+    GROUP BY n.roller, n.should_double, n.should_take, n.run
+)
+SELECT
+    r.roller,
+    string_agg(r.squares, ', ' ORDER BY r.low) FILTER (NOT r.should_take) AS pass_on,
+    string_agg(r.squares, ', ' ORDER BY r.low) FILTER (r.should_take) AS double_and_take_on
+FROM runs AS r
+GROUP BY r.roller
+ORDER BY r.roller;

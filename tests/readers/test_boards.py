@@ -1,0 +1,192 @@
+"""The files in boards/ that aren't bad-* hold one board, from kalyaninagaraj/Snakes-And-Ladders."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from oddsbase import Die, InputError, snakes_game, snakes_length
+from oddsbase.readers.board_lines import read_lines
+from oddsbase.readers.games import load_games
+from oddsbase.readers.jumps import Draft
+from oddsbase.snakes.rules import Rules
+
+BOARDS = Path(__file__).with_name("boards")
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, text, encoding="utf-8"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, encoding=encoding)
+        return str(tmp_path / name)
+
+    return write
+
+
+@pytest.mark.parametrize("path", sorted(BOARDS.glob("[!b]*")), ids=lambda path: path.name)
+def test_every_form_gives_the_same_board(path):
+    game = snakes_game(path)
+    length = snakes_length(game)
+    assert (game.board.name, length.min_turns) == (path.stem, 6)
+    assert length.mean_turns == approx(54.4735849242718, abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("bad-backwards.json", "the snake from 12 goes up"),
+        ("bad-twice.csv", "line 3: Two jumps begin on 9"),
+        ("bad-off-board.csv", "line 2: Square 131 is past the last square.*--size"),
+        ("bad-wall.csv", "can't be finished.*50 to 55"),
+    ],
+)
+def test_bad_boards_are_refused(name, message):
+    with pytest.raises(InputError, match=message):
+        load_games([str(BOARDS / name)], ["classic"], None)
+
+
+def test_a_loop_is_legal_unless_jumps_are_chained():
+    assert snakes_length(snakes_game(BOARDS / "bad-loop.csv")).min_turns == 12
+    with pytest.raises(InputError, match="10 and 40 lead to each other"):
+        snakes_game(BOARDS / "bad-loop.csv", chained=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "to,from\n14,4\n6,16\n"),
+        ("a.csv", "To,Square\n14,4\n6,16\n"),
+        ("a.csv", "# to,from\n14,4\n6,16\n"),
+        ("a.csv", "Board 7, 1952 edition\n\n#,Start square,End square,Note\n1,4,14,a\n2,16,6,b\n"),
+        ("a.csv", 'name,from,to\nLadder #1,"4","14"\nSnake #1,16.0,6.0\nTotal,20,20\n'),
+        ("a.csv", "Snake head,Snake tail,,Ladder bottom,Ladder top\n16,6,,4,14\n"),
+        ("a.csv", "kind,top,bottom\nchute,16,6\nladder,14,4\n"),
+        ("a.csv", "Ladders\nbottom,top\n4,14\n\nSnakes\ntop,bottom\n16,6\n"),
+        ("a.csv", "Ladder,4,14\nSnake,16,6\n"),
+        ("a.tsv", "from\tto\n4\t14\n16\t6\n4\t14\n"),
+        ("a.md", "| from | to |\n|---|---|\n| 4 | 14 |\n| 16 | 6 |\n"),
+        ("a.txt", "from to\n4 14\n16 6"),
+        ("a.txt", "# mine\n4 -> 14  # up\n#5 -> 50\n16 → 6\n"),
+        ("a.txt", "4>14 16>6"),
+        ("a.txt", "Ladders:\n4-14\nSnakes:\n16 to 6\n"),
+        ("a.txt", "ladders: 4-14\nsnakes: 16-6\n"),
+        ("a.txt", "L 4 14\nS 16 6\n"),
+        ("a.txt", "100\n1\n4 14\n1\n16 6\n"),
+        ("a.txt", "1\n16 6\n1\n4 14\n2\nAnn\nBob\n"),
+        ("a.txt", "0\n2\n4 14\n16 6\n"),
+        ("a.txt", '{"4": 14, "16": 6}'),
+        ("a.txt", "size = 100\n[ladders]\n4 = 14\n[snakes]\n16 = 6\n"),
+        ("a.json", "[[4, 14], [16, 6]]"),
+        ("a.json", '[{"type": "ladder", "from": 4, "to": 14}, {"From": 16, "To": 6.0}]'),
+        ("a.json", '{"board": {"rows": 10, "columns": 10, "jumps": {"4": "14", "16": 6}}}'),
+        ("a.toml", "[[ladders]]\nbottom = 4\ntop = 14\n[[chutes]]\ntop = 16\nbottom = 6\n"),
+        ("a.yaml", "name: mine\nladders:\n  04: 014\nsnakes:\n  - [16, 6]\n"),
+    ],
+)
+def test_boards_as_people_write_them(write, name, text):
+    board = snakes_game(write(name, text)).board
+    assert (board.size, board.jumps) == (100, ((4, 14), (16, 6)))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "", "no snakes or ladders"),
+        ("a.csv", "from,to\n4,\n", "line 2: the end of the jump from 4"),
+        ("a.csv", "from,to\n4,14.5\n", "line 2.*14.5"),
+        ("a.csv", "from,to\n-4,14\n", "line 2.*-4"),
+        ("a.csv", "from,to\n#REF!,14\n16,6\n", "line 2.*#REF!"),
+        ("a.csv", "from,to\n4,14,16,6\n", "line 2: there are more numbers"),
+        ("a.csv", "from,to\n100,3\n", "line 2: A jump begins on 100"),
+        ("a.csv", "from,to\n7,7\n", "line 2: The jump from 7"),
+        ("a.csv", "type,from,to\nladder,30,3\n", "line 2: the ladder from 30 goes down"),
+        ("a.csv", "top,bottom\n30,3\n", "line 2: can't tell which way"),
+        ("a.txt", "4 1b\n16 6\n", "line 1: can't read"),
+        ("a.txt", "4 14\n16 -6\n", "line 2: can't read"),
+        ("a.txt", "1 4 14\n2 16 6\n", "line 1: can't read"),
+        ("a.txt", "4 14 16 6\n", "line 1: can't tell which"),
+        ("a.txt", "3\n4 14\n16 6\n", "line 1: 3 stands alone.*number 2"),
+        ("a.txt", "size: 5000\n4 14\n", "line 1.*2,000"),
+        ("a.json", '{"9": 31, "9": 2}', "Two jumps begin on 9"),
+        ("a.json", '{"snaks": [[16, 6]]}', "unknown key 'snaks'"),
+        ("a.json", '{"start": 1, "end": 100, "snakes": [[16, 6]]}', "unknown key 'start'"),
+        ("a.json", '{"snakes": [{"head": 16}]}', "the snake at 16 has only one end"),
+        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.toml", "[snakes]\n16 = 6\n12 = 70\n", "line 3: the snake from 12 goes up"),
+        ("a.toml", "[snakes]\n16 = 6\n16 = 7\n", "line 3: 16 is given twice"),
+        ("Empty.csv", "4,14", "like a built-in"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_is_wrong_or_ambiguous_is_named(write, name, text, message):
+    with pytest.raises(InputError, match=message):
+        snakes_game(write(name, text))
+
+
+@given(st.lists(st.sampled_from([*'0149,;\t\n ->#".', "from", "to", "snake", "size", "²"])))
+def test_any_text_is_read_or_refused(pieces):
+    draft = Draft()
+    try:
+        read_lines("".join(pieces), draft, "file")
+    except InputError as error:
+        assert "line" in str(error).lower()
+    else:
+        assert all(str(begin) in "".join(pieces).replace("²", "2") for begin, _, _ in draft.jumps)
+
+
+def test_the_size_comes_from_the_option_then_the_file(write):
+    path = write("a.csv", 'Size;"1,000"\r\nfrom;to\r\n9;131\r\n', "utf-16")
+    assert snakes_game(path).board.size == 1000
+    assert snakes_game(path, size=140).board.size == 140
+    games = load_games([path, "milton-bradley", "empty"], ["classic"], 140)
+    assert [game.board.size for game in games] == [140, 100, 140]
+    with pytest.raises(InputError, match="has 100 squares, not 140"):
+        load_games([], [], 140)
+
+
+def test_two_files_may_share_a_name_only_if_they_agree(write):
+    one, same, other = write("a.csv", "4,14"), write("a.txt", "4 14"), write("b/a.csv", "4,15")
+    assert len(load_games([one, same], [], None)) == 5
+    with pytest.raises(InputError, match="both be named a"):
+        load_games([one, other], [], None)
+
+
+def test_rules_from_a_file(write):
+    text = (
+        'base = "Sixes"\nOvershoot = "bounce_rest"\ndie = {1 = 2, 6 = 1}\nagain = "1, 6"\n'
+        'third-six = "cancel"\nenter = 6\nstart = 1\nchained = true\ncube_limit = 8\n'
+    )
+    assert snakes_game(rules=write("house.toml", text)).rules == Rules(
+        name="house",
+        overshoot="bounce-rest",
+        die=Die.parse("1:2,6:1"),
+        again=(1, 6),
+        third_six="cancel",
+        enter=(6,),
+        start=1,
+        chained=True,
+        cube_limit=8,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "has no rules"),
+        ('overshot = "win"', "Did you mean overshoot"),
+        ('overshoot = "wrap"', "Choose from: stay"),
+        ("cube_limit = 48", "power of two"),
+        ("again = [7]", "can't show"),
+        ("again = true", "list of rolls"),
+        ('third_six = "cancel"', "needs a roll that goes again"),
+        ("start = 100", "must come before"),
+        ("chained = 1", "true or false"),
+        ('die = "-1:1,2:1"', "below 0"),
+    ],
+)
+def test_bad_rules_are_refused(write, text, message):
+    with pytest.raises(InputError, match=message):
+        snakes_game(rules=write("house.toml", text))
