@@ -56,6 +56,8 @@ def _update(settings: Settings, scope: Scope, progress: Progress) -> tuple[Plan,
         progress.notice("The manifest is damaged, so it will be written again from the files.")
     for fault in plan.faults:
         progress.notice(f"Repairing {fault.path} ({fault.problem}).")
+    for omission in scope.omissions():
+        progress.notice(omission)
     require_disk_space(plan)
 
     def commit(files: list[FileEntry]) -> Change:

@@ -27,8 +27,6 @@ from oddsbase.tables import all_tables
 from oddsbase.tables.declare import Partition, Table
 from oddsbase.tables.scope import Scope
 
-_NOTHING_NEW = Scope(max_total=0, games=())
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -103,10 +101,14 @@ def make_plan(settings: Settings, scope: Scope) -> Plan:
     partitions: dict[str, list[Partition]] = {}
     for name, table in all_tables().items():
         kept = [file for file in held if file.table == name]
+        specs = [file.spec for file in kept]
         if name in (settings.only or all_tables()):
-            partitions[name] = table.partitioning.partitions(scope, [f.spec for f in kept])
-        elif kept and (before is None or any(file.path in bad for file in kept)):
-            partitions[name] = table.partitioning.partitions(_NOTHING_NEW, [f.spec for f in kept])
+            partitions[name] = table.partitioning.partitions(scope, specs)
+        elif kept:
+            renewed = table.partitioning.partitions(scope.nothing_new(), specs)
+            is_outdated = [partition.spec for partition in renewed] != specs
+            if is_outdated or before is None or any(file.path in bad for file in kept):
+                partitions[name] = renewed
     wanted = {
         name: [fingerprint(all_tables()[name], partition.spec) for partition in parts]
         for name, parts in partitions.items()

@@ -25,7 +25,7 @@ class ByBoard:
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
         boards = {board.name: board for board in map(_board_of, kept)}
-        boards |= {name: board for name, board in FIXED_BOARDS.items() if name in boards}
+        boards |= {name: board for name, board in _newest(scope)[0].items() if name in boards}
         boards |= {game.board.name: game.board for game in scope.games}
         return [
             Partition(_label(name), _board_spec(board), len(board.jumps))
@@ -50,9 +50,7 @@ class ByGame(Generic[Unit]):
     unit_key: tuple[str, ...] = ("board", "rules")
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
-        # A name has one meaning in the dataset: the newest that it was given.
-        boards = FIXED_BOARDS | {game.board.name: game.board for game in scope.games}
-        rule_sets = PRESETS | {game.rules.name: game.rules for game in scope.games}
+        boards, rule_sets = _newest(scope)
         games = {(game.board.name, game.rules.name): game for game in scope.games}
         for old in map(_game_of, kept):
             board, rules = old.board.name, old.rules.name
@@ -98,6 +96,13 @@ class ByGame(Generic[Unit]):
         }
         needed = {rule: value for rule, value in rules.items() if rule not in self.ignores}
         return {"board": _board_spec(game.board), "rules": needed}
+
+
+def _newest(scope: Scope) -> tuple[dict[str, Board], dict[str, Rules]]:
+    """A name has one meaning in the dataset: the last that it was given."""
+    games = scope.redefined + scope.games
+    boards = FIXED_BOARDS | {game.board.name: game.board for game in games}
+    return boards, PRESETS | {game.rules.name: game.rules for game in games}
 
 
 def _board_spec(board: Board) -> Spec:
