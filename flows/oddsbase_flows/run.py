@@ -33,6 +33,10 @@ def read_request(config: Path | None, flags: Mapping[str, Any]) -> tuple[Setting
     try:
         settings = load_settings(config, flags)
         folder = settings.data
+        if settings.publish:
+            from oddsbase.report.release.publish import check_request
+
+            check_request(settings.publish, settings)
         return settings, scope_of(settings)
     except InputError as error:
         if (folder / WORK).is_dir() and not flags.get("dry_run"):
@@ -45,6 +49,10 @@ def run_build(settings: Settings, scope: Scope, progress: Progress) -> Run:
     with _logged(settings.data, progress) as log, ThreadPoolExecutor(1) as pool:
         # On another thread, because on the main one Prefect would take over the signals.
         plan, change = pool.submit(copy_context().run, _update, settings, scope, progress).result()
+        if settings.publish:
+            from oddsbase.report.release.publish import publish_after_build
+
+            publish_after_build(settings.publish, settings, progress.notice)
         return log.succeeded(plan, change)
 
 

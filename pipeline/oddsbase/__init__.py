@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from oddsbase.chance.throws import simulate_die as simulate_die
     from oddsbase.dataset.catalog import connect as connect
     from oddsbase.dataset.catalog import scan as scan
+    from oddsbase.dataset.fetch import fetch as fetch
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
     from oddsbase.readers.games import snakes_game as snakes_game
@@ -56,6 +57,7 @@ _HOMES = {
     "snakes_race": "snakes.answers",
     "snakes_simulate": "snakes.answers",
     "snakes_wager": "snakes.answers",
+    "fetch": "dataset.fetch",
     "InputError": "errors",
     "OddsbaseError": "errors",
     "Bet": "chance.bets",

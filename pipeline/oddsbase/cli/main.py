@@ -20,6 +20,8 @@ COMMANDS = {
     "query": ("sql", "Run a named query, or list them."),
     "sql": ("sql", "Run any SQL over the dataset."),
     "chain": ("chain", "Show the three-tower Markov chain of one total, in fractions."),
+    "publish": ("releases", "Write a release that any static web host can serve."),
+    "fetch": ("releases", "Download a release, or part of one."),
     "odds": ("chance", "Convert among probabilities and every kind of odds."),
     "bet": ("chance", "The mean, variance and fairness of a bet."),
     "dice": ("chance", "A die's distribution, exact or simulated."),

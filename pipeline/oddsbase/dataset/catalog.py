@@ -9,8 +9,16 @@ from typing import TYPE_CHECKING, TypeVar
 import duckdb
 
 from oddsbase.dataset.definitions import Definition, all_definitions, needed_by, views
-from oddsbase.dataset.manifest import FileEntry, Manifest, command_for, folder_named, read_manifest
+from oddsbase.dataset.manifest import (
+    FileEntry,
+    Manifest,
+    command_for,
+    folder_named,
+    is_address,
+    read_manifest,
+)
 from oddsbase.dataset.pins import pinned
+from oddsbase.dataset.releases import dataset_in
 from oddsbase.dataset.sqltext import literal, unglobbed
 from oddsbase.errors import InputError, OddsbaseError, unknown
 from oddsbase.spans import merged_spans
@@ -54,16 +62,29 @@ class Source:
     def is_current(self) -> bool:
         return read_manifest(self._folder) == self.manifest
 
+    def remedy(self, command: str, effect: str) -> str:
+        return f"`{command_for(self.name, command)}` {effect}."
+
+    def failure(self) -> OddsbaseError | None:
+        """Why a read failed, if more is known than DuckDB says."""
+        return None
+
 
 def open_source(path: Location) -> Source:
-    return Source(folder_named(path or os.environ.get("ODDSBASE_DATA") or "data"))
+    name = path or os.environ.get("ODDSBASE_DATA") or "data"
+    if is_address(name):
+        from oddsbase.dataset.remote import RemoteSource
+
+        return RemoteSource(os.fspath(name))
+    return Source(dataset_in(folder_named(name)))
 
 
 def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
     """A DuckDB connection with every table, view and named query of a dataset.
 
-    `path` is the dataset's folder: by default `$ODDSBASE_DATA`, else `data`. The connection keeps
-    to the dataset as it was when opened. Connect again to see a later build.
+    `path` is the dataset's folder, or a release's address: by default `$ODDSBASE_DATA`, else
+    `data`. The connection keeps to the dataset as it was when opened. Connect again to see a later
+    build.
     """
 
     def attempt(source: Source) -> duckdb.DuckDBPyConnection:
@@ -95,10 +116,12 @@ def while_current(path: Location, attempt: Callable[[Source], T]) -> T:
         try:
             return attempt(source)
         except duckdb.Error as error:
+            if failure := source.failure():
+                raise failure from error
             if not source.is_current():
                 continue
             if any(file.path in str(error) for file in source.manifest.files):
-                remedy = f"`{command_for(source.name, 'build')}` repairs it."
+                remedy = source.remedy("build", "repairs it")
                 raise OddsbaseError(f"{first_line(error)}\n{remedy}") from error
             is_users = isinstance(error, duckdb.ProgrammingError) or "No files found" in str(error)
             kind = InputError if is_users else OddsbaseError
@@ -150,8 +173,8 @@ def not_in_dataset(name: str, source: Source) -> InputError:
 
     words = {name}.union(*(definition.words for definition in needed_by([name])))
     if lacking := sorted(words & all_tables().keys() - source.manifest.tables.keys()):
-        build = command_for(source.name, f"build --only {' --only '.join(lacking)}")
-        return InputError(f"{source.name} has no table {', '.join(lacking)}. `{build}` adds it.")
+        remedy = source.remedy(f"build --only {' --only '.join(lacking)}", "adds it")
+        return InputError(f"{source.name} has no table {', '.join(lacking)}. {remedy}")
     return unknown("table", name, [*source.manifest.tables, *views()])
 
 

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from oddsbase.dataset.layout import HOLDER, LOCK, WORK
 from oddsbase.dataset.manifest import DamagedManifestError, NoDatasetError, read_manifest
+from oddsbase.dataset.releases import refuse_if_published
 from oddsbase.errors import BusyError, InputError
 from oddsbase.files import write_text
 
@@ -32,6 +33,8 @@ def holding(folder: Path, command: str) -> Iterator[Holder | None]:
     """Hold the folder, making it if need be. Yields the last holder, if it died holding it."""
     with suppress(NoDatasetError, DamagedManifestError):
         read_manifest(folder)  # a newer format is refused before anything is touched
+    if command != "publish":
+        refuse_if_published(folder)
     try:
         (folder / LOCK).parent.mkdir(parents=True, exist_ok=True)
     except (FileExistsError, NotADirectoryError):

@@ -116,7 +116,16 @@ def require_known_format(version: int, origin: str) -> None:
         )
 
 
+def is_address(name: str | os.PathLike[str]) -> bool:
+    # As a Path, an address has lost one of its two slashes.
+    return bool(re.match(r"[a-z][a-z0-9+]+://|https?:/", os.fspath(name), re.IGNORECASE))
+
+
 def folder_named(name: str | os.PathLike[str]) -> Path:
+    if is_address(name):
+        raise InputError(
+            f"{name} is an address, not a folder. `oddsbase fetch` downloads a release."
+        )
     return Path(os.path.expanduser(name))
 
 

@@ -1,0 +1,1 @@
+"""A release: its versions, their metadata, and the page."""
