@@ -71,6 +71,12 @@ def test_a_loop_is_legal_unless_jumps_are_chained():
         ("a.txt", "from to\n4 14\n16 6"),
         ("a.txt", "# mine\n4 -> 14  # up\n#5 -> 50\n16 → 6\n"),
         ("a.txt", "4>14 16>6"),
+        ("a.txt", "4 14\n16 6\nNote: no snake drops over 20 squares"),
+        ("a.txt", "Snakes: 1\n- 16 -> 6\nLadders (1)\n- 4 -> 14"),
+        ("a.txt", "snakes = {16: 6}\nladders = {4: 14}"),
+        ("a.txt", "{4: 14, 16: 6}"),
+        ("a.txt", "End square  Start square\n14  4\n6  16"),
+        ("a.txt", "Snakes and Ladders from A to Z\n4 14\n16 6"),
         ("a.txt", "Ladders:\n4-14\nSnakes:\n16 to 6\n"),
         ("a.txt", "ladders: 4-14\nsnakes: 16-6\n"),
         ("a.txt", "L 4 14\nS 16 6\n"),
@@ -145,6 +151,13 @@ def test_the_size_comes_from_the_option_then_the_file(write):
     assert [game.board.size for game in games] == [140, 100, 140]
     with pytest.raises(InputError, match="has 100 squares, not 140"):
         load_games([], [], 140)
+
+
+@pytest.mark.parametrize(
+    "title", ["Grandma's board, 120 squares", "A 12 x 10 board", "Size: 120 squares"]
+)
+def test_a_title_may_give_the_size(write, title):
+    assert snakes_game(write("a.csv", f"{title}\nfrom,to\n4,14\n")).board.size == 120
 
 
 def test_two_files_may_share_a_name_only_if_they_agree(write):

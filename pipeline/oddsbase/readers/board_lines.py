@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from oddsbase.errors import InputError
 from oddsbase.readers.jumps import (
+    FILLERS,
     KINDS,
     SIZE_NAMES,
     Draft,
@@ -22,14 +23,15 @@ _LINK = r"\s*(?:[-=–—]*>|[→,;:|=]|[-–—](?=\s)|(?<=\d)[-–—]|\s(?:up
 _PAIR = rf"[(\[]?({_NUMBER}){_LINK}({_NUMBER})[)\]]?"
 _KIND = rf"(?:{'|'.join(KINDS)}|[slc])(?![a-z])"
 _JUMPS = re.compile(
-    rf"(?:(?P<before>{_KIND})[\s:=,;]*(?:from )?)?"
+    rf"(?:(?P<before>{_KIND})[\s:=,;]*(?:from )?)?\{{?"
     rf"(?P<pairs>(?>{_PAIR})(?:[\s,;]+(?>{_PAIR}))*+)"
-    rf"(?:\.|[\s,;(]+(?P<after>{_KIND})?\D*)?"
+    rf"(?:[.}}]|[\s,;(]+(?P<after>{_KIND})?\D*)?"
 )
 _SIZE = re.compile(
-    rf"(?:{'|'.join(name.replace(' ', '[ _]') for name in SIZE_NAMES)})(?:\s*[:=,;]|\s)\s*(.+)"
-    r"|(\d+) squares"
+    rf"(?:{'|'.join(name.replace(' ', '[ _]') for name in SIZE_NAMES)})(?:\s*[:=,;]|\s)\s*"
+    r"(.+?)(?: squares)?"
 )
+_SIZE_IN_TITLE = re.compile(r"\D*(\d+(?=[ -]square)|\d+ ?[x×] ?\d+)\D*")
 _REMARK = re.compile(r"(total|count|source|note|export|generated|created|printed|page)")
 
 Columns = dict[Role, int]
@@ -39,7 +41,7 @@ def read_lines(text: str, draft: Draft, file: str) -> None:
     text = unicodedata.normalize("NFKC", text).replace("\u200b", "")
     reader = _Reader(draft)
     rows = split_rows("\n".join(map(_without_comment, text.split("\n"))))
-    first_header = next((row.line for row in rows if _header(_cells(row.cells))), 0)
+    first_header = next((row.line for row in rows if _header(row.cells)), 0)
     for row in rows:
         reader.read(row.cells, f"{file}, line {row.line}", is_above_header=row.line < first_header)
     reader.close_count()
@@ -72,10 +74,10 @@ class _Reader:
         filled = [cell for cell in cells if cell]
         line = " ".join(" ".join(filled).casefold().replace('"', "").split())
         has_digits = any(character.isdigit() for character in line)
-        if header := _header(_cells(cells)):
+        if header := _header(cells):
             self.header, self.width = header, len(_cells(cells))
-        elif (size := _SIZE.fullmatch(line)) and has_digits:
-            self.draft.set_size(size[1] or size[2], where)
+        elif has_digits and (size := _SIZE.fullmatch(line) or self._size_in_title(line)):
+            self.draft.set_size(size[1], where)
         elif not has_digits and (len(filled) == 1 or not self.header or not words(line)):
             self._read_heading(line)
         elif self.header:
@@ -83,7 +85,10 @@ class _Reader:
                 self._read_columns(_cells(cells), where)
         elif line.isdecimal() and len(line) < 10:
             self._read_count(int(line), where)
-        elif jumps := _JUMPS.fullmatch(line):
+        elif counted := re.fullmatch(rf"({'|'.join(KINDS)})[ :(]+([0-9]{{1,9}})[):]*", line):
+            self._read_count(int(counted[2]), where)
+            self.section = KINDS[counted[1]]
+        elif jumps := _JUMPS.fullmatch(re.sub(r"^[-*•] ", "", line)):
             self._read_pairs(jumps, where)
         elif not (is_above_header or _REMARK.match(line) or self._is_title(line)):
             raise InputError(
@@ -143,6 +148,9 @@ class _Reader:
         ends = {index for role, index in self.header[0][1].items() if role != "kind"}
         return ends <= numbers and not cells[0].casefold().startswith("total")
 
+    def _size_in_title(self, line: str) -> re.Match[str] | None:
+        return None if self.draft.jumps else _SIZE_IN_TITLE.fullmatch(line)
+
     def _is_title(self, line: str) -> bool:
         looks_like_jump = re.match(rf"\W*(\d|{_KIND}\W*\d)", line) or re.fullmatch(
             rf"\D*{_PAIR}\W*", line
@@ -157,6 +165,10 @@ def _cells(cells: tuple[str, ...]) -> tuple[str, ...]:
 
 def _header(cells: tuple[str, ...]) -> list[tuple[Kind | None, Columns]]:
     """The columns of each list of jumps that this row heads. Two lists may stand side by side."""
+    if len(cells) == 1:
+        cells = tuple(word for word in _cells(cells) if word.casefold() not in FILLERS)
+        if 2 * sum(bool(role_named(word)) for word in cells) < len(cells):
+            return []  # a title, such as "Snakes and Ladders from A to Z"
     lists: list[tuple[Kind | None, Columns]] = []
     for index, cell in enumerate(cells):
         if named := role_named(cell):

@@ -15,7 +15,10 @@ from oddsbase.snakes.boards import Board
 MAX_BOARD_CHARACTERS = 1_000_000
 
 _WRAPPERS = {"board", "game", "jumps", "jump", "moves", "data", "snakes and ladders"}
-_DESCRIPTIONS = {"name", "title", "description", "comment", "source", "version", "players", "year"}
+_DESCRIPTIONS = {
+    *("id", "name", "title", "description", "comment", "notes"),
+    *("author", "source", "version", "year", "players"),
+}
 _SIDES = {"rows", "columns", "cols", "width", "height"}
 
 
@@ -49,7 +52,7 @@ def _parse(text: str, path: Path) -> object:
     """The file as nested values, or None if it is just lines."""
     form = path.suffix.lower().lstrip(".")
     if form not in ("json", "toml", "yaml", "yml"):
-        if re.match(r"\s*(\{|\[\s*[\[{]\s*[\d\"])", text):
+        if re.match(r"\s*(\{\s*\"|\[\s*[\[{]\s*[\d\"])", text):
             form = "json"
         else:
             return None
