@@ -1,9 +1,15 @@
 """Extrapolation and sampling, and whether the uncertainties that they report are honest."""
 
+from math import inf
+
 import numpy as np
 import pytest
 
 from oddsbase.ruin import general, sizing
+from oddsbase.ruin.extrapolation import four_places
+from oddsbase.ruin.limit_gap import cut_values, limit_gap
+from oddsbase.ruin.rules import named_model
+from oddsbase.ruin.totals import solve_total
 
 NINE = (1500, 900, 700, 500, 400, 350, 300, 250, 100)
 LADDER = (180000, 150000, 120000, 90000, 70000, 55000, 45000, 38000, 32000)
@@ -36,7 +42,7 @@ def test_the_limit_of_four_towers():
 @pytest.mark.parametrize(
     "stacks", [(47, 23, 70, 31), (157, 5, 4, 5), (4, 81, 4, 82), (120, 30, 17, 4), (90, 50, 30, 1)]
 )
-def test_extrapolation_is_within_its_uncertainty(stacks, unsolved, monkeypatch):
+def test_extrapolation_is_within_its_uncertainty(stacks, unsolved):
     answer = unsolved(general.places, stacks)
     assert (answer.method, answer.uncertainty_kind) == ("extrapolation", "estimate")
     assert max(answer.uncertainty) <= 1e-4
@@ -139,3 +145,18 @@ def test_nobody_is_worth_more_than_first_prize():
     chances = np.array(general.places(stacks, error=0.01).chances)
     assert chances.min() >= 0
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("model", "bet", "total"), [("tower", 1, 30), ("tower", 3, 61), ("symmetric", 1, 40)]
+)
+def test_the_law_of_the_gap_covers_the_gap_and_not_by_much(model, bet, total):
+    rule, ratios = named_model(model, bet), []
+    states, places, _ = solve_total(rule, total, 4)
+    for stacks, exact in list(zip(states.T.tolist(), places, strict=True))[::3]:
+        if stacks[2] >= 4 * bet:
+            limit, _ = four_places(tuple(stacks), inf)
+            ratios.append(
+                np.abs(limit - exact).max() / limit_gap(rule, stacks, cut_values(np.eye(4)))
+            )
+    assert 0.1 < max(ratios) < 1

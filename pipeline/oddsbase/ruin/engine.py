@@ -24,7 +24,6 @@ from oddsbase.ruin.states import Codes, decode, encode, seatings, sort_seats
 Numbers = NDArray[Any]
 """Floats, or objects that are Fractions."""
 
-MAX_EXACT_STATES = 2000
 MAX_EXPLORED_MOVES = 500_000
 _STATES_AT_ONCE = 2048
 _ALWAYS_FACTORED = 250
@@ -97,6 +96,11 @@ class Stage:
         if isinstance(rule, Model) or len(self.codes) > 5000:
             return sparse.iterated(self.matrix)
         return sparse.factored(self.matrix)  # a user's rule may take any time to end
+
+
+def exact_limit(players: int) -> int:
+    """The most states in a stage solved in fractions. Each later stage lengthens the fractions."""
+    return 4000 // max(players - 2, 2)
 
 
 def is_planar(rule: Rule, live: int) -> bool:
@@ -214,9 +218,9 @@ class Chain:
         return Moves(np.tile(np.arange(states), 2), after, chance)
 
     def _require_room(self, states: int) -> None:
-        if self.exact and states > MAX_EXACT_STATES:
+        if self.exact and states > (most := exact_limit(self.players)):
             raise InputError(
-                f"Fractions need a chain of at most {MAX_EXACT_STATES:,} states, and this one has "
+                f"Fractions need a chain of at most {most:,} states, and this one has "
                 "more. Ask for floats, or use fewer chips."
             )
         if not isinstance(self.rule, Model) and self._explored > MAX_EXPLORED_MOVES:

@@ -16,12 +16,11 @@ from oddsbase.ruin.rules import TOWER, Seats, Stacks
 from oddsbase.ruin.states import all_states, encode, sort_seats
 
 LEAST_SECOND_SHARE = 0.01
-_NODES = 6
-_FLOOR = 2e-7
+_NODES = 7
 
 
-def four_places(stacks: Seats, total_bets: float) -> tuple[Floats, Floats]:
-    """A row of places for each of four falling stacks, and an estimate of each row's error."""
+def four_places(stacks: Seats, total_bets: float) -> tuple[Floats, float]:
+    """A row of places for each of four falling stacks, and an estimate of the largest error."""
 
     def at_total(total: int, states: Stacks, weights: Floats) -> Floats:
         codes, places = _all_places(total)
@@ -33,8 +32,7 @@ def four_places(stacks: Seats, total_bets: float) -> tuple[Floats, Floats]:
         return np.array(rows)
 
     totals = (50, 75, 100) if _is_even(stacks) else (100, 150, 200)
-    values, errors = _extrapolate(stacks, total_bets, totals, at_total)
-    return values, errors.max(axis=1)
+    return _extrapolate(stacks, total_bets, totals, at_total)
 
 
 def four_orders(stacks: Seats, total_bets: float) -> tuple[dict[Seats, float], float]:
@@ -46,9 +44,9 @@ def four_orders(stacks: Seats, total_bets: float) -> tuple[dict[Seats, float], f
         orders[:] = chances
         return np.array(list(chances.values()))
 
-    totals = (48, 64, 80) if _is_even(stacks) else (90, 120, 150)
-    values, errors = _extrapolate(stacks, total_bets, totals, at_total)
-    return dict(zip(orders, np.maximum(values, 0).tolist(), strict=True)), float(errors.max())
+    totals = (52, 68, 84) if _is_even(stacks) else (90, 120, 150)
+    values, error = _extrapolate(stacks, total_bets, totals, at_total)
+    return dict(zip(orders, np.maximum(values, 0).tolist(), strict=True)), error
 
 
 def _is_even(stacks: Seats) -> bool:
@@ -67,14 +65,19 @@ def _extrapolate(
     total_bets: float,
     totals: Sequence[int],
     at_total: Callable[[int, Stacks, Floats], Floats],
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, float]:
     """The error is judged by dropping the smallest total, and by interpolating on fewer points."""
     shares = np.array(stacks) / sum(stacks)
     solved = np.array([at_total(total, *_stencil(shares, total)) for total in totals])
     steps, wanted = np.array(totals, float) ** -2, total_bets**-2
     best, rougher = np.moveaxis(np.tensordot(_lagrange(steps, wanted), solved, 1), -1, 0)
     from_two = np.tensordot(_lagrange(steps[1:], wanted), solved[1:, ..., 0], 1)
-    return best, 2 * (np.abs(best - from_two) + np.abs(best - rougher)) + _FLOOR
+    change = (np.abs(best - from_two) + np.abs(best - rougher)).max()
+    # A stack under 2% lies at the edge of its points, or beyond, where the change says less.
+    margin = 3 if shares[3] >= 0.02 else 12
+    # The change can be small by chance. This floor is above the errors measured at 2% or more.
+    measured = 1e-6 + 5e-4 / (shares[2] * totals[0]) ** 4
+    return best, float(max(margin * change, measured))
 
 
 def _stencil(shares: Floats, total: int) -> tuple[Stacks, Floats]:

@@ -10,7 +10,7 @@ import numpy as np
 from oddsbase.errors import InputError, unknown
 from oddsbase.ruin import sizing
 from oddsbase.ruin.custom import BettingRule, CheckedRule, Round
-from oddsbase.ruin.engine import MAX_EXACT_STATES, Numbers
+from oddsbase.ruin.engine import Numbers, exact_limit
 from oddsbase.ruin.rules import MODELS, TOWER, Model, Rule, Seats, Stacks, named_model
 from oddsbase.ruin.states import all_states
 
@@ -104,10 +104,11 @@ def is_solved(game: Game, question: sizing.Question) -> bool:
     if len(game.stacks) == 2 and question != "rounds":
         return True
     size = sizing.chain_size(game.rule, sum(game.stacks), len(game.stacks), question)
+    most = exact_limit(len(game.stacks))
     # Under the other rules few of the states may be in reach, so only a search can tell.
-    if game.exact and (game.rule.reversible or game.rule.drawn) and size.states > MAX_EXACT_STATES:
+    if game.exact and (game.rule.reversible or game.rule.drawn) and size.states > most:
         raise InputError(
-            f"Fractions need a chain of at most {MAX_EXACT_STATES:,} states, and this one has "
+            f"Fractions need a chain of at most {most:,} states, and this one has "
             f"about {_count(size.states)}. Ask for floats, or use fewer chips."
         )
     return game.exact or (not game.in_limit and size.seconds <= sizing.MAX_SECONDS)

@@ -160,8 +160,8 @@ def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:
     target = game.error or sampling.DEFAULT_ERROR
     gap = _extrapolation_gap(game, payoffs)
     if gap < target:
-        chances, errors = extrapolation.four_places(game.stacks, _total_bets(game))
-        errors = _carried(errors, payoffs) + gap
+        chances, error = extrapolation.four_places(game.stacks, _total_bets(game))
+        errors = _carried(np.full(4, error), payoffs) + gap
         if errors.max() <= target:
             return _Payoffs(_pooled(game, chances @ payoffs), EXTRAPOLATION, errors, "estimate")
     values, errors = sampling.sample_payoffs(
