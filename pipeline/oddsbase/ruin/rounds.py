@@ -1,0 +1,94 @@
+"""Rounds until the first ruin, for two or three towers that bet one chip.
+
+Watch one stack alone: it moves up or down with chance 1/players each, and otherwise rests. Let
+f(x, n) be the chance that this walk, from x, first leaves 1 … S − 1 in round n and does so at 0.
+For two players, the game ends in round n with chance f(a, n) + f(b, n). For three, reflect the
+triangle in its sides. The sign of each copy is a sum of three sawtooth waves, one in each stack,
+so the chance is the sum of f(x, n) − f(S − x, n) over the three stacks.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbase.errors import InputError
+
+TAIL = 1e-15
+MAX_ROUNDS = 8_000_000
+
+Floats = NDArray[np.float64]
+
+_NEGLIGIBLE = 90.0  # a mode that has shrunk by exp(−90) is below rounding, even in the tail
+
+
+def moments(stacks: Sequence[Fraction | int]) -> tuple[Fraction, Fraction]:
+    """The mean and the variance."""
+    if len(stacks) == 2:
+        a, b = map(Fraction, stacks)
+        return a * b, a * b * (a * a + b * b - 2) / 3
+    a, b, c = map(Fraction, stacks)
+    mean = 3 * a * b * c / (a + b + c)
+    return mean, mean * ((a * b + b * c + c * a - 1) / 2 - mean)
+
+
+def distribution(stacks: Sequence[int]) -> Floats:
+    """The chances of 1, 2, … rounds, until less than `TAIL` is left."""
+    total, players = sum(stacks), len(stacks)
+    if total == players:
+        return np.ones(1)
+    slowest = 4 / players * math.sin(math.pi * (players - 1) / (2 * total)) ** 2
+    if (needed := -math.log(TAIL) / slowest) > MAX_ROUNDS:
+        raise InputError(
+            f"The distribution would run to about {needed:.2g} rounds, and the limit is "
+            f"{MAX_ROUNDS:,}. Ask for the mean and variance alone, or use a larger bet."
+        )
+    # The modes cancel one another in the early rounds, so those are stepped through.
+    early = 200 + total * total // 20
+    longest = max(early, math.ceil(1.4 * needed))
+    chances = np.concatenate([_stepped(stacks, early), _by_modes(stacks, early, longest)])
+    if players == 2 and total % 2 == 0:
+        chances[stacks[0] % 2 :: 2] = 0  # both stacks change parity every round
+    left = np.cumsum(chances[::-1])[::-1]
+    return chances[: np.count_nonzero(left >= TAIL)]
+
+
+def _stepped(stacks: Sequence[int], rounds: int) -> Floats:
+    total, players = sum(stacks), len(stacks)
+    walk = np.bincount(stacks, minlength=total + 1).astype(float)
+    if players == 3:
+        walk -= walk[::-1].copy()
+    chances = np.empty(rounds)
+    for n in range(rounds):
+        chances[n] = walk[1] / players
+        walk[1:-1] = (walk[:-2] + walk[2:] + (players - 2) * walk[1:-1]) / players
+    return chances
+
+
+def _by_modes(stacks: Sequence[int], start: int, stop: int) -> Floats:
+    """The chances of rounds start + 1 … stop, from the eigenvectors of the walk."""
+    total, players = sum(stacks), len(stacks)
+    chances, before = np.zeros(stop - start), np.arange(start, stop)
+    for k in range(players - 1, total, 2):
+        angle = math.pi * k / total
+        # Written as a product, the sum of sin(angle·x) over the stacks keeps its digits.
+        if players == 2:
+            waves = 2 * _sin_pi(k * stacks[0], total)
+        else:
+            waves = -8 * (-1) ** (k // 2) * math.prod(_sin_pi(k // 2 * x, total) for x in stacks)
+        weight = 2 / (players * total) * math.sin(angle) * waves
+        loss = 4 / players * math.sin(angle / 2) ** 2
+        if abs(1 - loss) ** start < math.exp(-_NEGLIGIBLE):
+            continue
+        # The eigenvalue is 1 − loss. Its logarithm must keep its digits near 1 and near −1.
+        decay = math.log1p(-loss if loss < 1 else -2 * math.cos(angle / 2) ** 2)
+        n = before[: math.ceil(_NEGLIGIBLE / -decay)]
+        chances[: len(n)] += weight * np.exp(decay * n) * (1 if loss < 1 else 1 - 2 * (n % 2))
+    return chances
+
+
+def _sin_pi(top: int, bottom: int) -> float:
+    turns, rest = divmod(top, bottom)
+    return (-1.0) ** turns * math.sin(math.pi * min(rest, bottom - rest) / bottom)
