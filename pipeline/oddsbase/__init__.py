@@ -27,9 +27,19 @@ if TYPE_CHECKING:
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
     from oddsbase.readers.games import snakes_game as snakes_game
+    from oddsbase.ruin.answers import Duration as Duration
+    from oddsbase.ruin.answers import Orders as Orders
+    from oddsbase.ruin.answers import Places as Places
     from oddsbase.ruin.custom import BettingRule as BettingRule
+    from oddsbase.ruin.deals import Deal as Deal
+    from oddsbase.ruin.deals import Share as Share
+    from oddsbase.ruin.deals import deal as deal
+    from oddsbase.ruin.deals import icm_equities as icm_equities
     from oddsbase.ruin.positions import PositionChain as PositionChain
     from oddsbase.ruin.positions import position_chain as position_chain
+    from oddsbase.ruin.solve import ruin_duration as ruin_duration
+    from oddsbase.ruin.solve import ruin_orders as ruin_orders
+    from oddsbase.ruin.solve import ruin_places as ruin_places
     from oddsbase.snakes.answers import SnakesGame as SnakesGame
     from oddsbase.snakes.answers import snakes_cube as snakes_cube
     from oddsbase.snakes.answers import snakes_distribution as snakes_distribution
@@ -58,6 +68,16 @@ _HOMES = {
     "snakes_simulate": "snakes.answers",
     "snakes_wager": "snakes.answers",
     "fetch": "dataset.fetch",
+    "ruin_places": "ruin.solve",
+    "ruin_orders": "ruin.solve",
+    "ruin_duration": "ruin.solve",
+    "Places": "ruin.answers",
+    "Orders": "ruin.answers",
+    "Duration": "ruin.answers",
+    "deal": "ruin.deals",
+    "icm_equities": "ruin.deals",
+    "Deal": "ruin.deals",
+    "Share": "ruin.deals",
     "InputError": "errors",
     "OddsbaseError": "errors",
     "Bet": "chance.bets",

@@ -31,3 +31,13 @@ def fraction_text(value: Fraction) -> str:
     # Decimal isn't subject to Python's limit on printing long integers.
     top = str(Decimal(value.numerator))
     return top if value.denominator == 1 else f"{top}/{Decimal(value.denominator)}"
+
+
+def amount_text(value: Fraction | int) -> str:
+    """`67,600,000` or `142.5`: chips or money, as they are shown back to the user."""
+    return f"{Decimal(plain_number(value)):,f}"
+
+
+def plain_number(value: Fraction | int) -> int | Decimal:
+    """A whole number as an int, and any other as a Decimal."""
+    return int(value) if value.denominator == 1 else Decimal(value.numerator) / value.denominator

@@ -1,0 +1,65 @@
+"""Fractions as the kind of number that was asked for, with the rounding added to their error."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from oddsbase.errors import InputError
+from oddsbase.ruin.answers import Duration, Number, Orders, Places
+from oddsbase.ruin.request import check_whole
+
+MAX_DIGITS = 10_000
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Exact fractions, so many significant digits, or else floats."""
+
+    exact: bool
+    digits: int | None
+
+    def __post_init__(self) -> None:
+        if self.digits is not None:
+            check_whole(self.digits, "number of digits", 1, MAX_DIGITS)
+            if self.exact:
+                raise InputError("Ask for exact fractions or for a number of digits, not both.")
+
+    @property
+    def beyond_floats(self) -> bool:
+        return self.exact or self.digits is not None
+
+    def places(self, found: Places) -> Places:
+        pairs = zip(found.chances, found.uncertainty, strict=True)
+        rows, errors = zip(*(self._rounded(row, error) for row, error in pairs), strict=True)
+        return replace(found, chances=rows, uncertainty=errors)
+
+    def orders(self, found: Orders) -> Orders:
+        values, error = self._rounded(found.chances.values(), found.uncertainty)
+        return replace(
+            found, chances=dict(zip(found.chances, values, strict=True)), uncertainty=error
+        )
+
+    def duration(self, found: Duration) -> Duration:
+        (mean,), error = self._rounded([found.mean], found.uncertainty)
+        return replace(found, mean=mean, variance=self._number(found.variance), uncertainty=error)
+
+    def _rounded(self, values: Iterable[Number], error: float) -> tuple[tuple[Number, ...], float]:
+        pairs = [(value, self._number(value)) for value in values]
+        slips = (abs(Fraction(new) - old) for old, new in pairs if isinstance(old, Fraction))
+        return tuple(new for _, new in pairs), up(Fraction(error) + max(slips, default=0))
+
+    def _number(self, value: Number) -> Number:
+        if self.exact or not isinstance(value, Fraction):
+            return value
+        if self.digits is None:
+            return float(value)
+        context = Context(prec=int(self.digits))
+        return context.divide(Decimal(value.numerator), Decimal(value.denominator))
+
+
+def up(error: Fraction) -> float:
+    """The least float that isn't below an error, so that a tiny one is never shown as 0."""
+    nearest = float(error)
+    return nearest if nearest >= error else math.nextafter(nearest, math.inf)
