@@ -1,0 +1,84 @@
+"""What `ruin`, `duration` and `deal` share: their options, and how they read the players."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from oddsbase.cli.output import notice
+from oddsbase.cli.parsing import Format
+from oddsbase.errors import InputError
+from oddsbase.notation import amount_text, parse_number
+from oddsbase.readers.amounts import typed_amounts
+from oddsbase.readers.stacks import Players, read_players
+
+StacksArgument = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="STACK", help="Each player's chips: 1500, 67,600,000 or 67.6M."),
+]
+FileOption = Annotated[
+    Path | None, typer.Option("--file", metavar="FILE", help="Read names and stacks from a file.")
+]
+ModelOption = Annotated[
+    str,
+    typer.Option(
+        "--model",
+        metavar="NAME",
+        help="tower, brownian, icm, symmetric, centric, all-in or uniform.",
+    ),
+]
+BetOption = Annotated[
+    str, typer.Option("--bet", metavar="CHIPS", help="The bet size, such as the big blind.")
+]
+ExactOption = Annotated[bool, typer.Option("--exact", help="Give exact fractions.")]
+DigitsOption = Annotated[
+    int | None, typer.Option("--digits", metavar="N", help="Give this many significant digits.")
+]
+ErrorOption = Annotated[
+    str | None,
+    typer.Option(
+        "--error",
+        metavar="PART",
+        help="The uncertainty wanted where no exact method can serve, such as 0.0001 or 0.01%.",
+    ),
+]
+SeedOption = Annotated[int, typer.Option("--seed", metavar="N", help="Fixes any sampling.")]
+
+ACCURACY_COLUMNS = ["method", "uncertainty", "uncertainty_kind"]
+
+
+def players_given(stacks: Sequence[str] | None, file: Path | None) -> Players:
+    if file is None and not stacks:
+        raise InputError("Give each player's stack, such as 5 3 1, or a file of them with --file.")
+    if file is None:
+        return Players(None, typed_amounts(stacks or [], "stack"), [])
+    if stacks:
+        raise InputError(f"Give stacks or --file, not both. {stacks[0].strip()!r} is left over.")
+    players = read_players(file)
+    if players.skipped:
+        more = f", and {len(players.skipped) - 5} more" if len(players.skipped) > 5 else ""
+        notice(f"Not players: {', '.join(players.skipped[:5])}{more}.")
+    return players
+
+
+def labels(players: Players) -> Sequence[str | int]:
+    return players.names or range(1, len(players.stacks) + 1)
+
+
+def read_bet(text: str) -> Fraction:
+    return typed_amounts([text], "bet")[0]
+
+
+def read_error(text: str | None) -> float | None:
+    return None if text is None else float(min(parse_number(text, "fraction"), Fraction(1)))
+
+
+def listed(amounts: Sequence[Fraction], suffix: str = "") -> str:
+    return " / ".join(amount_text(amount) + suffix for amount in amounts)
+
+
+def accuracy(method: str, uncertainty: float, kind: str, format: Format) -> list[object]:
+    """The cells of `ACCURACY_COLUMNS`. In a table, two digits of the uncertainty are enough."""
+    return [method, float(f"{uncertainty:.2g}") if format == "table" else uncertainty, kind]
