@@ -42,7 +42,7 @@ def test_samples(read, path, encoding):
         "Spieler;Punkte\nAnn Lee;1.500\nBo;12.500\n",
         "Chips;Name;Bounty\n1.500;Ann Lee;5\n12.500;Bo;10\n14.000;;15\n",
         "| Player | Stack |\n|---|---:|\n| Ann Lee | 1,500 |\n| Bo | 12,500 |\n",
-        "Rank  Player   Chip count  BB\n1     Ann Lee  1,500       15\n2     Bo       12,500      125",
+        "Rank  Player   Chip count  BB\n1     Ann Lee  1,500  15\n2     Bo       12,500  125",
         "Final table 2019\nAnn Lee 1500\nBo 12500\n",
         "1,Ann Lee,1500\n2,Bo,12500\n",
         "Chips\nPlace,Player,Chips\n1,Ann Lee,1500\n2,Bo,12500\nTotal,,14000\nSaved at the break\n",

@@ -1,0 +1,90 @@
+"""`oddsbase plot`: the figures of three towers."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from oddsbase.cli.parsing import DataOption, FigureOption
+from oddsbase.errors import InputError
+from oddsbase.notation import amount_text, plain_number
+from oddsbase.readers.amounts import parse_prizes
+
+if TYPE_CHECKING:
+    import polars as pl
+
+TotalOption = Annotated[
+    int | None, typer.Option(metavar="N", help="The chips in play. Default: the most built.")
+]
+
+
+def icm_triangle(
+    output: FigureOption,
+    total: TotalOption = None,
+    place: Annotated[int, typer.Option(metavar="N", help="1 wins, and 3 is first out.")] = 3,
+    data: DataOption = "data",
+) -> None:
+    """ICM's gap and ratio over the triangle of stacks."""
+    from oddsbase.report import style
+    from oddsbase.report.figures import towers
+
+    rows = _rows(data, "icm_triangle", total=total, place=place)
+    style.save(towers.icm_triangle(rows, place), output)
+
+
+def convergence(
+    output: FigureOption,
+    stacks: Annotated[
+        tuple[int, int, int], typer.Option(metavar="A B C", help="The stacks to multiply.")
+    ] = (3, 2, 1),
+    data: DataOption = "data",
+) -> None:
+    """How fast three towers reach their Brownian limit."""
+    from oddsbase.report import style
+    from oddsbase.report.figures import towers
+
+    a, b, c = stacks
+    rows = _rows(data, "limit_convergence", stack_1=a, stack_2=b, stack_3=c)
+    style.save(towers.convergence(rows, stacks), output)
+
+
+def rare_ruin(output: FigureOption, data: DataOption = "data") -> None:
+    """The leader's rare ruin from (S − 2, 1, 1), against its constant and ICM."""
+    from oddsbase.report import style
+    from oddsbase.report.figures import towers
+
+    style.save(towers.rare_ruin(_rows(data, "rare_ruin")), output)
+
+
+def mispriced_deals(
+    output: FigureOption,
+    prizes: Annotated[str, typer.Option(metavar="LIST", help="Up to three prizes.")] = "50/30/20",
+    total: TotalOption = None,
+    data: DataOption = "data",
+) -> None:
+    """The three-handed deals that ICM misprices most."""
+    from oddsbase.report import style
+    from oddsbase.report.figures import towers
+
+    amounts = parse_prizes(prizes).amounts
+    if len(amounts) > 3:
+        raise InputError(f"Three players share at most three prizes, not {len(amounts)}.")
+    a, b, c = [*map(plain_number, amounts), 0, 0][:3]
+    rows = _rows(data, "mispriced_deals", prize_1=a, prize_2=b, prize_3=c, total=total)
+    style.save(towers.mispriced_deals(rows, "/".join(map(amount_text, amounts))), output)
+
+
+def _rows(data: str, query: str, **arguments: object) -> "pl.DataFrame":
+    from oddsbase.dataset.answers import run_query
+
+    given = {name: str(value) for name, value in arguments.items() if value is not None}
+    rows: pl.DataFrame | None = run_query(data, query, given, lambda found: found.pl())
+    assert rows is not None
+    return rows
+
+
+FIGURES = {
+    "icm-triangle": icm_triangle,
+    "convergence": convergence,
+    "rare-ruin": rare_ruin,
+    "mispriced-deals": mispriced_deals,
+}

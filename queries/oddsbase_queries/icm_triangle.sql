@@ -1,0 +1,28 @@
+-- ICM's gap and ratio for player 1, at every seating of one total: the whole triangle of stacks.
+--
+-- gap is icm − tower, and ratio is icm / tower. x and y place the state in an equilateral triangle
+-- of side 1, with player 1's corner at the top and player 2's at the origin.
+--
+-- :total the chips in play (default: the largest built)
+-- :place 1 is the winner, and 3 is the first out
+CREATE MACRO icm_triangle(total := NULL, place := 3) AS TABLE
+WITH seats AS (
+    SELECT
+        [d.stack_1, d.stack_2, d.stack_3][d.player] AS own,
+        if(d.player = 1, d.stack_2, d.stack_1) AS a,
+        if(d.player = 3, d.stack_2, d.stack_3) AS b,
+        d.tower, d.icm, d.gap, d.ratio
+    FROM icm_deviation(total := total, place := place) AS d
+    -- Of two equal stacks, the first speaks for both.
+    WHERE d.player = 1 OR own < [d.stack_1, d.stack_2, d.stack_3][d.player - 1]
+), seatings AS (
+    FROM seats
+    UNION ALL
+    SELECT s.own, s.b, s.a, s.tower, s.icm, s.gap, s.ratio FROM seats AS s WHERE s.a <> s.b
+)
+SELECT
+    s.own AS stack_1, s.a AS stack_2, s.b AS stack_3, s.tower, s.icm, s.gap, s.ratio,
+    (s.b + s.own / 2) / (s.own + s.a + s.b) AS x,
+    sqrt(0.75) * s.own / (s.own + s.a + s.b) AS y
+FROM seatings AS s
+ORDER BY s.own, s.a;

@@ -1,0 +1,17 @@
+-- The leader's rare ruin from (S − 2, 1, 1) at each total S, against its constant and ICM.
+--
+-- scaled is S³ · out_123, which tends to constant = Γ(1/3)⁹ / (16π⁴) (Diaconis and Ethier, 2022).
+-- The leader is first out with twice the chance out_123. icm_ratio is ICM's chance over that.
+CREATE MACRO rare_ruin() AS TABLE
+SELECT
+    o.total,
+    o.out_123,
+    o.total ** 3 * o.out_123 AS scaled,
+    gamma(1 / 3) ** 9 / (16 * pi() ** 4) AS constant,
+    scaled / constant - 1 AS relative_gap,
+    o.out_123 + o.out_132 AS first_out_1,
+    icm_last(o.stack_1, 1, 1) AS icm_first_out_1,
+    icm_first_out_1 / first_out_1 AS icm_ratio
+FROM tower3_orders AS o
+WHERE o.stack_2 = 1
+ORDER BY o.total;
