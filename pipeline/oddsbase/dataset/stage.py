@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import polars as pl
 from threadpoolctl import threadpool_limits
 
 from oddsbase.dataset.checks import first_fault
@@ -13,7 +15,7 @@ from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.parquet import PartitionWriter
 from oddsbase.errors import OddsbaseError
 from oddsbase.tables import all_tables
-from oddsbase.tables.declare import Partition
+from oddsbase.tables.declare import Partition, Table
 
 
 @dataclass(frozen=True)
@@ -54,13 +56,18 @@ def stage(folder: Path, job: Job) -> list[FileEntry]:
         for unit in tables[0].partitioning.units(job.partition.spec):
             solved = tables[0].compute(unit)
             for table, writer in zip(tables, writers, strict=True):
-                rows = solved.select(table.schema.names()).cast(table.schema)
+                rows = _columns_of(table, solved)
                 if fault := first_fault(table, rows):
                     raise OddsbaseError(
                         f"{table.name} {job.partition.label} was not accepted: {fault}."
                     )
                 writer.add(rows)
         return [writer.finish() for writer in writers]
+
+
+def _columns_of(table: Table[Any], solved: pl.DataFrame) -> pl.DataFrame:
+    # Series by series, because a `select` would plan a query for each small unit.
+    return pl.DataFrame([solved[name].cast(kind) for name, kind in table.schema.items()])
 
 
 def use_one_blas_thread() -> threadpool_limits:

@@ -11,7 +11,7 @@ from scipy import fft
 
 Complex = NDArray[np.complex128]
 
-_LARGEST_QUICK_FACTOR = 47
+_LARGEST_QUICK_FACTOR = 61
 
 
 class RealSynthesis:
