@@ -23,6 +23,7 @@ def main() -> None:
             "startup": programs.start_up,
             "default": lambda rounds: programs.default_build(rounds, Path(scratch)),
             "queries": lambda _: programs.query_costs(large),
+            "accuracy": lambda _: solvers.accuracy(),
         }
         parser = argparse.ArgumentParser(description=__doc__)
         parser.add_argument("--only", action="append", choices=benchmarks, help="repeatable")

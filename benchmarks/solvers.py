@@ -11,7 +11,7 @@ import numpy as np
 import pyamg
 from pokerkit import calculate_icm
 from scipy import sparse
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 from timing import Result, race, require
 
 from oddsbase.ruin import icm
@@ -58,9 +58,15 @@ class PlainChain:
             known[ruined] += value(after[:, ruined])
         return known
 
-    def superlu(self, known: Array) -> Array:
+    def factors(self) -> SuperLU:
         options = {"permc_spec": "MMD_AT_PLUS_A", "options": {"SymmetricMode": True}}
-        return splu(self.matrix.T, diag_pivot_thresh=0, **options).solve(known)
+        return splu(self.matrix.T, diag_pivot_thresh=0, **options)
+
+    def superlu(self, known: Array) -> Array:
+        return self.factors().solve(known)
+
+    def rows_of_orders(self, states: Array) -> Array:
+        return np.array([self.row_of(states[np.array(order[::-1]) - 1]) for order in ORDERS])
 
     def multigrid(self, known: Array) -> Array:
         return pyamg.ruge_stuben_solver(self.matrix).solve(known, tol=1e-12, accel="cg")
@@ -80,7 +86,7 @@ def three_towers(rounds: int) -> Iterator[Result]:
 def _three_towers(total: int, rounds: int) -> Iterator[Result]:
     chain, states = PlainChain(total, 3), sorted_states(total)
     known = chain.from_faces(lambda stacks: (stacks[2] == 0) * stacks[0] / total)
-    rows = np.array([chain.row_of(states[np.array(order[::-1]) - 1]) for order in ORDERS])
+    rows = chain.rows_of_orders(states)
     peers = ("SuperLU", chain.superlu, 1e-10), ("PyAMG", chain.multigrid, 1e-6)
     for name, solve, tolerance in peers:
         yield race(
@@ -91,6 +97,19 @@ def _three_towers(total: int, rounds: int) -> Iterator[Result]:
             partial(within, tolerance),
             rounds,
         )
+
+
+def accuracy() -> Iterator[str]:
+    """Our error at every state, from SuperLU's answer refined once in extended precision."""
+    yield ""
+    for total in (997, 1000):
+        chain, states = PlainChain(total, 3), sorted_states(total)
+        known = chain.from_faces(lambda s: (s[2] == 0) * s[0]).astype(np.longdouble) / total
+        solve = chain.factors().solve
+        truth = solve(known.astype(float)).astype(np.longdouble)
+        truth += solve((known - chain.matrix.astype(np.longdouble) @ truth).astype(float))
+        ours = order_chances(total, states)
+        yield f"Total {total:,} and the truth {within(1e-11, ours, truth[chain.rows_of_orders(states)])}."
 
 
 def four_towers(rounds: int) -> Iterator[Result]:

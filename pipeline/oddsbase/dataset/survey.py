@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from oddsbase.dataset.checks import first_fault
+from oddsbase.dataset.checks import first_fault_in_file
 from oddsbase.dataset.manifest import FileEntry, Manifest
 from oddsbase.dataset.parquet import fingerprint, is_named_for
 from oddsbase.files import sha256_of
@@ -61,16 +61,13 @@ def _problem(path: Path, file: FileEntry, check_rows: bool) -> str | None:
 
 def _problem_in_rows(path: Path, file: FileEntry) -> str | None:
     try:
-        rows = pl.read_parquet(path.read_bytes())
-    except pl.exceptions.PolarsError as error:
+        rows = pl.read_parquet(path.absolute(), glob=False, hive_partitioning=False)
+    except (OSError, pl.exceptions.PolarsError) as error:
         return f"unreadable: {error}"
     if rows.height != file.rows:
         return f"it has {rows.height} rows, not {file.rows}"
-    width = len(file.first_key)
-    if rows.height and [list(rows.row(i)[:width]) for i in (0, -1)] != [
-        file.first_key,
-        file.last_key,
-    ]:
+    ends = [list(row[: len(file.first_key)]) for row in rows.head(1).rows() + rows.tail(1).rows()]
+    if ends and ends != [file.first_key, file.last_key]:
         return "its range of keys isn't the manifest's"
     table = all_tables().get(file.table)
     if table is None:
@@ -78,6 +75,4 @@ def _problem_in_rows(path: Path, file: FileEntry) -> str | None:
     is_current = file.fingerprint == fingerprint(table, file.spec)
     if not is_current and rows.schema != table.schema:
         return None  # another release's columns, of which these invariants can't speak
-    unit_key = list(table.partitioning.unit_key)
-    units = rows.partition_by(unit_key) if unit_key and rows.schema == table.schema else [rows]
-    return next(filter(None, (first_fault(table, unit) for unit in units)), None)
+    return first_fault_in_file(table, rows)
