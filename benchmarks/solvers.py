@@ -109,7 +109,8 @@ def accuracy() -> Iterator[str]:
         truth = solve(known.astype(float)).astype(np.longdouble)
         truth += solve((known - chain.matrix.astype(np.longdouble) @ truth).astype(float))
         ours = order_chances(total, states)
-        yield f"Total {total:,} and the truth {within(1e-11, ours, truth[chain.rows_of_orders(states)])}."
+        error = within(1e-11, ours, truth[chain.rows_of_orders(states)])
+        yield f"Total {total:,} and the truth {error}."
 
 
 def four_towers(rounds: int) -> Iterator[Result]:

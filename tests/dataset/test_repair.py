@@ -5,7 +5,9 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from oddsbase.dataset.checks import first_fault_in_file
 from oddsbase.files import sha256_of
+from oddsbase.tables.tower3 import TOWER3
 
 DATA = Path("data")
 
@@ -120,3 +122,16 @@ def test_diff_compares_by_value(cli, build):
 
 def sum_of_rows(bound):
     return sum(round(total**2 / 12) for total in range(3, bound + 1))
+
+
+@pytest.mark.parametrize("batch_rows", [1, 7, 50, 999])
+def test_rows_are_checked_across_the_batches_they_are_read_in(batch_rows):
+    rows = pl.concat(map(TOWER3.compute, range(3, 17))).select(TOWER3.schema.names())
+
+    def fault(rows):
+        return first_fault_in_file(TOWER3, rows.iter_slices(batch_rows))
+
+    assert fault(rows) is None
+    assert "sorted and unique" in fault(pl.concat([rows[:14], rows[13:]]))
+    for lost in (13, 50, rows.height - 1):
+        assert "is missing" in fault(pl.concat([rows[:lost], rows[lost + 1 :]]))

@@ -1,7 +1,8 @@
 """Checks on a table's rows: those that every table shares, then its own invariants."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import polars as pl
@@ -14,21 +15,23 @@ def first_fault(table: Table[Any], unit: pl.DataFrame) -> str | None:
     return _first_broken(table, unit, _shared(table.key, table.values) + table.invariants)
 
 
-def first_fault_in_file(table: Table[Any], rows: pl.DataFrame) -> str | None:
-    if rows.schema != table.schema:
-        return f"its columns are {dict(rows.schema)}, not {dict(table.schema)}"
-    if fault := _first_broken(table, rows, _shared(table.key, table.values)):
-        return fault
-    faults = (_first_broken(table, unit, table.invariants) for unit in _units(table, rows))
-    return next(filter(None, faults), None)
-
-
-def _units(table: Table[Any], rows: pl.DataFrame) -> Iterator[pl.DataFrame]:
-    """Slices of sorted rows, which take no more memory."""
-    changes = (pl.col(name) != pl.col(name).shift() for name in table.partitioning.unit_key)
-    starts = rows.select(pl.any_horizontal(False, *changes).arg_true()).to_series()
-    for start, end in zip([0, *starts], [*starts, rows.height], strict=True):
-        yield rows[start:end]
+def first_fault_in_file(table: Table[Any], batches: Iterable[pl.DataFrame]) -> str | None:
+    """The same for a file's rows, in order. Only one unit is in memory at a time."""
+    unit_key = table.partitioning.unit_key
+    begins_unit = pl.any_horizontal(False, *(pl.col(c) != pl.col(c).shift() for c in unit_key))
+    unit = pl.DataFrame(schema=table.schema)
+    for batch in batches:
+        if batch.schema != table.schema:
+            return f"its columns are {dict(batch.schema)}, not {dict(table.schema)}"
+        rows, seam = pl.concat([unit, batch]), max(unit.height - 1, 0)
+        if fault := _first_broken(table, rows[seam:], _shared(table.key, table.values)):
+            return fault
+        starts = rows[seam:].select(begins_unit.arg_true()).to_series() + seam
+        for start, end in pairwise([0, *starts]):
+            if fault := _first_broken(table, rows[start:end], table.invariants):
+                return fault
+        unit = rows[max(starts, default=0) :]
+    return _first_broken(table, unit, table.invariants)
 
 
 def _first_broken(table: Table[Any], rows: pl.DataFrame, rules: Sequence[Invariant]) -> str | None:

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from oddsbase.dataset.checks import first_fault_in_file
 from oddsbase.dataset.manifest import FileEntry, Manifest
@@ -14,7 +16,7 @@ from oddsbase.dataset.parquet import fingerprint, is_named_for
 from oddsbase.files import sha256_of
 from oddsbase.tables import all_tables
 
-_MOST_THREADS = 4  # each holds a whole file's rows
+_MOST_THREADS = 4  # each holds a unit's rows, and the disk is the limit soon after
 
 
 class Fault(NamedTuple):
@@ -61,18 +63,32 @@ def _problem(path: Path, file: FileEntry, check_rows: bool) -> str | None:
 
 def _problem_in_rows(path: Path, file: FileEntry) -> str | None:
     try:
-        rows = pl.read_parquet(path.absolute(), glob=False, hive_partitioning=False)
-    except (OSError, pl.exceptions.PolarsError) as error:
+        with pq.ParquetFile(path.absolute()) as parquet:
+            return _problem_in_extent(parquet, file) or _problem_in_values(parquet, file)
+    except (OSError, pa.ArrowException) as error:
         return f"unreadable: {error}"
-    if rows.height != file.rows:
-        return f"it has {rows.height} rows, not {file.rows}"
-    ends = [list(row[: len(file.first_key)]) for row in rows.head(1).rows() + rows.tail(1).rows()]
-    if ends and ends != [file.first_key, file.last_key]:
+
+
+def _problem_in_extent(parquet: pq.ParquetFile, file: FileEntry) -> str | None:
+    if parquet.metadata.num_rows != file.rows:
+        return f"it has {parquet.metadata.num_rows} rows, not {file.rows}"
+    if not file.rows:
+        return None
+    key = parquet.schema_arrow.names[: len(file.first_key)]
+    first, last = (
+        pl.DataFrame(parquet.read_row_group(i, key)) for i in (0, parquet.num_row_groups - 1)
+    )
+    if [list(first.row(0)), list(last.row(-1))] != [file.first_key, file.last_key]:
         return "its range of keys isn't the manifest's"
+    return None
+
+
+def _problem_in_values(parquet: pq.ParquetFile, file: FileEntry) -> str | None:
     table = all_tables().get(file.table)
     if table is None:
         return None
     is_current = file.fingerprint == fingerprint(table, file.spec)
-    if not is_current and rows.schema != table.schema:
+    if not is_current and parquet.schema_arrow.names != table.schema.names():
         return None  # another release's columns, of which these invariants can't speak
-    return first_fault_in_file(table, rows)
+    groups = (pl.DataFrame(parquet.read_row_group(i)) for i in range(parquet.num_row_groups))
+    return first_fault_in_file(table, groups)
