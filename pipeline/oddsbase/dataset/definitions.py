@@ -22,10 +22,14 @@ class Definition:
         return self._path.read_text(encoding="utf-8")
 
     @property
+    def explanation(self) -> str:
+        """The header, without its lines on parameters."""
+        header = re.split(r"\n(?!--)|\n-- :", self.text, maxsplit=1)[0]
+        return "\n".join(line.removeprefix("--").strip() for line in header.splitlines()).strip()
+
+    @property
     def summary(self) -> str:
-        """The header's first paragraph."""
-        header = re.split(r"\n--\s*\n|\n(?!--)", self.text, maxsplit=1)[0]
-        return " ".join(line.removeprefix("--").strip() for line in header.splitlines())
+        return self.explanation.partition("\n\n")[0].replace("\n", " ")
 
     @property
     def signature(self) -> str:
