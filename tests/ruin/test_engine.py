@@ -213,8 +213,8 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
     ("ask", "says"),
     [
         (lambda: general.places([5] * 11), "2 to 10 players"),
-        (lambda: general.places((5, 0, 1)), "A stack must be a whole number"),
-        (lambda: general.places((5, 2.5, 1)), "A stack must be a whole number"),
+        (lambda: general.places((5, 0, 1)), "more than 0"),
+        (lambda: general.places((5, 2.5, 1)), "whole numbers of chips"),
         (lambda: general.places((5, 3, 1), "allin"), "Did you mean all-in"),
         (lambda: general.places((5, 3, 1), "uniform", bet=2), "leave out the bet"),
         (lambda: general.places((6, 4, 2), "all-in", bet=2), "leave out the bet"),
@@ -222,6 +222,8 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
         (lambda: general.places((5, 3, 1), seed=-1), "The seed must be"),
         (lambda: general.places((40, 30, 20, 11), exact=True), "about 28,186"),
         (lambda: general.places((10**9, 10**8 + 1, 7), "all-in", exact=True), "2,000 states"),
+        (lambda: general.places((4000, 3000, 2000, 1001), error=1e-8), "least uncertainty"),
+        (lambda: general.places((10**14, 3, 2, 0.001), "brownian"), "smallest unit"),
         (lambda: general.orders(range(1, 10)), "at most 8 players"),
         (
             lambda: general.duration((900, 800, 700, 601), distribution=True),

@@ -1,24 +1,20 @@
-"""A request about a game of ruin: checked, reduced, and sized before any work is done."""
+"""A request as the engine takes it, sized before any work is done."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import gcd
-from numbers import Integral, Real
 
 import numpy as np
 
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError
 from oddsbase.ruin import sizing
-from oddsbase.ruin.custom import BettingRule, CheckedRule, Round
+from oddsbase.ruin.custom import BettingRule, CheckedRule
 from oddsbase.ruin.engine import Numbers, exact_limit
-from oddsbase.ruin.rules import MODELS, TOWER, Model, Rule, Seats, Stacks, named_model
+from oddsbase.ruin.request import MAX_STACK, ModelChoice, check_whole, checked_request
+from oddsbase.ruin.rules import TOWER, Model, Rule, Seats, Stacks, named_model
 from oddsbase.ruin.states import all_states
 
 MAX_PLAYERS = 10
-MAX_STACK = 10**14
 MAX_DISTRIBUTION_ROUNDS = 2_000_000
-
-ModelChoice = str | BettingRule | Round
 
 
 @dataclass(frozen=True)
@@ -57,44 +53,27 @@ class Game:
 def checked_game(
     stacks: Sequence[int], model: ModelChoice, bet: int, exact: bool, error: float | None, seed: int
 ) -> Game:
-    if not 2 <= len(stacks) <= MAX_PLAYERS:
+    request = checked_request(stacks, model, bet, error, seed)
+    chips, model = request.stacks, request.model
+    if len(chips) > MAX_PLAYERS:
         raise InputError(
-            f"Ruin is answered for 2 to {MAX_PLAYERS} players, not {len(stacks)}. "
+            f"Ruin is answered for 2 to {MAX_PLAYERS} players, not {len(chips)}. "
             "The model icm takes more."
         )
-    chips = [_whole("A stack", stack, 1, MAX_STACK) for stack in stacks]
-    bet, seed = _whole("The bet", bet, 1, MAX_STACK), _whole("The seed", seed, 0, 2**64 - 1)
-    if error is not None and not (isinstance(error, Real) and 1e-15 <= error <= 0.1):
-        raise InputError(f"The error must be from 1e-15 to 0.1, such as 0.0001, not {error!r}.")
     rule: Rule
     if model == "brownian":
         if exact:
             raise InputError("The Brownian limit has no exact fractions. Use the model tower.")
+        check_whole(max(chips), "largest stack, in the stacks' smallest unit,", 1, MAX_STACK)
         rule = TOWER
     elif isinstance(model, str):
-        if model not in MODELS:
-            raise unknown("model", model, [*MODELS, "brownian"])
-        given = named_model(model, bet)
-        unit = 1 if given.drawn else gcd(*chips, given.bet or 0)
-        rule, chips = named_model(model, max(bet // unit, 1)), [stack // unit for stack in chips]
-    elif bet != 1:
-        raise InputError("A rule of your own decides each bet, so leave out the bet size.")
+        rule = named_model(model, request.bet)
     else:
         rule = CheckedRule(model if isinstance(model, BettingRule) else BettingRule(model))
     alike = rule.alike(len(chips))
     seats = (*sorted(range(alike), key=lambda seat: -chips[seat]), *range(alike, len(chips)))
     in_order = tuple(chips[seat] for seat in seats)
     return Game(rule, in_order, seats, model == "brownian", exact, error and float(error), seed)
-
-
-def _whole(what: str, value: object, least: int, most: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{what} must be a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)
 
 
 def is_solved(game: Game, question: sizing.Question) -> bool:

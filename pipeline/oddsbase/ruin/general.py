@@ -4,13 +4,13 @@ A `model` is a name from `rules.MODELS`, "brownian" for the small-bet limit of t
 rule. `error` is the uncertainty wanted where the answer can't be exact, and `seed` fixes a sample.
 """
 
-from collections.abc import Sequence
-from fractions import Fraction
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, wraps
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from oddsbase.errors import InputError
 from oddsbase.ruin import extrapolation, questions, sampling, sizing
@@ -18,7 +18,6 @@ from oddsbase.ruin.answers import Duration, Equities, Orders, Places, Uncertaint
 from oddsbase.ruin.engine import Chain, Numbers
 from oddsbase.ruin.game import (
     Game,
-    ModelChoice,
     checked_game,
     is_solved,
     require_few_rounds,
@@ -26,13 +25,30 @@ from oddsbase.ruin.game import (
 )
 from oddsbase.ruin.limit_gap import cut_values, limit_gap
 from oddsbase.ruin.play import Floats
+from oddsbase.ruin.request import ModelChoice
 from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
 
 MAX_ORDER_PLAYERS = 8
 ROUNDING = 1e-11
 """The least uncertainty claimed for a chain solved in floats."""
+_BEYOND_SAMPLING = 2e-5
 
 FRACTIONS, CHAIN, EXTRAPOLATION, SAMPLING = "fractions", "exact chain", "extrapolation", "sampling"
+
+_Arguments = ParamSpec("_Arguments")
+_Answer = TypeVar("_Answer")
+_BLAS = ThreadpoolController()
+
+
+def _one_blas_thread(ask: Callable[_Arguments, _Answer]) -> Callable[_Arguments, _Answer]:
+    """On a busy machine, BLAS's threads make these small products several times slower."""
+
+    @wraps(ask)
+    def limited(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Answer:
+        with _BLAS.limit(limits=1, user_api="blas"):
+            return ask(*arguments, **options)
+
+    return limited
 
 
 class _Payoffs(NamedTuple):
@@ -42,6 +58,7 @@ class _Payoffs(NamedTuple):
     kind: UncertaintyKind
 
 
+@_one_blas_thread
 def places(
     stacks: Sequence[int],
     model: ModelChoice = "tower",
@@ -60,6 +77,7 @@ def places(
     return Places(chances, method, tuple(game.as_seated(errors.max(axis=1)).tolist()), kind)
 
 
+@_one_blas_thread
 def equities(
     stacks: Sequence[int],
     prizes: Sequence[float],
@@ -82,6 +100,7 @@ def equities(
     return Equities(tuple(values.tolist()), method, tuple(errors.tolist()), kind)
 
 
+@_one_blas_thread
 def orders(
     stacks: Sequence[int],
     model: ModelChoice = "tower",
@@ -103,6 +122,7 @@ def orders(
     return Orders(dict(sorted(seated.items())), method, uncertainty, kind)
 
 
+@_one_blas_thread
 def duration(
     stacks: Sequence[int],
     model: ModelChoice = "tower",
@@ -119,8 +139,6 @@ def duration(
         raise InputError("The Brownian limit has no rounds to count. Use the model tower.")
     if distribution:
         require_short_distribution(game)
-    elif len(stacks) == 2 and isinstance(game.rule, Model) and game.rule.bet == 1:
-        return _unit_duel(game.stacks[0], game.stacks[1], exact)
     elif not is_solved(game, "rounds"):
         mean, variance, spread = sampling.sample_rounds(game.model, game.stacks, error, seed)
         return Duration(mean, variance, SAMPLING, spread, "standard_error")
@@ -140,14 +158,6 @@ def duration(
     return Duration(mean, max(variance, 0.0), CHAIN, rounding, "estimate", chances)
 
 
-def _unit_duel(a: int, b: int, exact: bool) -> Duration:
-    """Two players who bet one chip at a time, whatever the rule is called."""
-    mean, variance = Fraction(a * b), Fraction(a * b * (a * a + b * b - 2), 3)
-    if exact:
-        return Duration(mean, variance, "closed form", 0.0, "bound")
-    return Duration(float(mean), float(variance), "closed form", 2e-16 * float(mean), "bound")
-
-
 def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:
     """Each player's mean of each column of `payoffs`, which has a row a place."""
     if is_solved(game, "places"):
@@ -164,6 +174,7 @@ def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:
         errors = _carried(np.full(4, error), payoffs) + gap
         if errors.max() <= target:
             return _Payoffs(_pooled(game, chances @ payoffs), EXTRAPOLATION, errors, "estimate")
+        _require_worth_sampling(float(errors.max()))
     values, errors = sampling.sample_payoffs(
         game.model, game.stacks, payoffs, game.error, game.seed, game.in_limit
     )
@@ -206,10 +217,19 @@ def _orders(game: Game) -> tuple[dict[Seats, float], str, float, UncertaintyKind
         chances, error = extrapolation.four_orders(game.stacks, _total_bets(game))
         if error + gap <= target:
             return chances, EXTRAPOLATION, error + gap, "estimate"
+        _require_worth_sampling(error + gap)
     chances, error = sampling.sample_orders(
         game.model, game.stacks, game.error, game.seed, game.in_limit
     )
     return chances, SAMPLING, error, "standard_error"
+
+
+def _require_worth_sampling(extrapolation_error: float) -> None:
+    if extrapolation_error < _BEYOND_SAMPLING:
+        raise InputError(
+            f"The least uncertainty for these stacks is {1.05 * extrapolation_error:.2g}. "
+            "Ask for that error, or use a larger bet so that the chain can be solved."
+        )
 
 
 def _extrapolation_gap(game: Game, payoffs: Floats) -> float:
