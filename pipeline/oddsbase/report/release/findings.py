@@ -13,6 +13,7 @@ from oddsbase.dataset.sqltext import literal
 from oddsbase.report.figures.betting_rules import betting_rules
 from oddsbase.report.figures.red_and_black import bold_and_timid
 from oddsbase.report.figures.snakes_charts import cube_figure, wins_figure
+from oddsbase.report.figures.towers import icm_triangle
 from oddsbase.report.release.explorers import has_live_cube, pair_files
 from oddsbase.report.style import save
 from oddsbase.snakes.game import Game
@@ -34,7 +35,7 @@ class Finding(NamedTuple):
     text: str
     query: str
     """The SQL from which the numbers come."""
-    picture: Picture | None = None
+    picture: Picture
 
 
 Draw = Callable[[Figure, str, str], Picture]
@@ -66,6 +67,11 @@ def _towers(manifest: Manifest, db: DuckDBPyConnection, draw: Draw) -> Iterator[
         f" {worst['icm']:.1%}. It overstates a leader's risk: at {_stacks(safest)}, by a factor of"
         f" {safest['ratio']:,.1f}.",
         query,
+        draw(
+            icm_triangle(db.sql(f"FROM icm_triangle(total := {total})").pl(), place=3),
+            "icm-triangle.png",
+            "ICM's gap and ratio for player 1 going out first, over the triangle of stacks.",
+        ),
     )
 
 
