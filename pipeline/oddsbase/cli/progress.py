@@ -10,31 +10,24 @@ from oddsbase_flows.progress import Progress, plan_text
 
 class _Bar(Progress):
     def __init__(self) -> None:
-        from rich import progress
-        from rich.console import Console
+        from rich.progress import BarColumn, SpinnerColumn, TaskProgressColumn, TimeElapsedColumn
+
+        from oddsbase.cli.bar import Bar
 
         super().__init__()
-        self.display = progress.Progress(
-            progress.SpinnerColumn(),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeElapsedColumn(),
-            progress.TextColumn("{task.description}", markup=False),
-            console=Console(stderr=True),
-            transient=True,
-        )
+        self.display = Bar(SpinnerColumn(), BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+        self._seconds_done = 0.0
 
     def notice(self, message: str) -> None:
-        self.display.console.print(message, markup=False, highlight=False, soft_wrap=True)
+        self.display.notice(message)
 
     def start(self, jobs: Sequence[Job]) -> None:
         self.notice(f"Solving {plan_text(jobs)}.")
-        self._bar = self.display.add_task("starting", total=sum(job.seconds for job in jobs))
-        self.display.start()
-        self.display.console.show_cursor()  # a killed build couldn't give it back
+        self.display.start(sum(job.seconds for job in jobs))
 
     def done(self, job: Job) -> None:
-        self.display.update(self._bar, advance=job.seconds, description=job.name)
+        self._seconds_done += job.seconds
+        self.display.reach(self._seconds_done, job.name)
 
 
 @contextmanager

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rich import progress
-from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, TimeRemainingColumn, TransferSpeedColumn
 
+from oddsbase.cli.bar import Bar
 from oddsbase.cli.output import notice
 from oddsbase.dataset.fetch import Watcher
 from oddsbase.dataset.manifest import FileEntry
@@ -28,27 +28,19 @@ class _Lines(Watcher):
 
 class _Bar(_Lines):
     def __init__(self) -> None:
-        self.display = progress.Progress(
-            progress.BarColumn(),
-            progress.DownloadColumn(),
-            progress.TransferSpeedColumn(),
-            progress.TimeRemainingColumn(),
-            progress.TextColumn("{task.description}", markup=False),
-            console=Console(stderr=True),
-            transient=True,
+        self.display = Bar(
+            BarColumn(), DownloadColumn(), TransferSpeedColumn(), TimeRemainingColumn()
         )
 
     def notice(self, message: str) -> None:
-        self.display.console.print(message, markup=False, highlight=False, soft_wrap=True)
+        self.display.notice(message)
 
     def start(self, files: Sequence[FileEntry]) -> None:
         super().start(files)
-        self._bar = self.display.add_task("", total=self.total)
-        self.display.start()
-        self.display.console.show_cursor()  # a killed fetch couldn't give it back
+        self.display.start(self.total)
 
     def advance(self, file: FileEntry, size: int) -> None:
-        self.display.update(self._bar, completed=self.finished + size, description=file.table)
+        self.display.reach(self.finished + size, file.table)
 
     def done(self, file: FileEntry) -> None:
         self.finished += file.bytes
