@@ -13,6 +13,7 @@ id,Stack 1,Stack 2,Stack 3,Prize 1,Prize 2,Prize 3,Bet,note
 010,10,-5,10,50,30,20,,
 011,10,lots,10,50,30,20,,
 012,1,500,10,10,50,30,20,,stray
+Total,32,510,40,250,150,100,,
 """
 
 
@@ -99,11 +100,13 @@ def test_refusals(cli, words, cause):
 def test_batch_prices_good_rows_and_explains_bad_ones(cli):
     Path("in.csv").write_text(SHEET)
     result = cli("deal", "--batch", "in.csv", "--output", "out.csv")
-    assert (result.code, result.out) == (0, "") and "Priced 3 of 6" in result.err
+    assert (result.code, result.out) == (0, "") and "Priced 3 of 7" in result.err
     rows = read_csv("out.csv")
-    assert [row["id"] for row in rows] == ["007", "008", "009", "010", "011", "012"]
+    assert [row["id"] for row in rows] == ["007", "008", "009", "010", "011", "012", "Total"]
     assert [row["status"] for row in rows[:3]] == ["ok"] * 3
-    for row, cause in zip(rows[3:], ("negative", "Stack 2: 'lots'", "more cells"), strict=True):
+    for row, cause in zip(
+        rows[3:], ("negative", "Stack 2: 'lots'", "more cells", "totals"), strict=True
+    ):
         assert cause in row["status"] and row["ruin_equity_1"] == ""
     assert (rows[0]["ruin_equity_1"], rows[0]["note"]) == ("5270300.29", "'=1+1")
     alone = cli.rows("deal", 1, 5, 3, "--prizes", "50/30/20", "--bet", 2)

@@ -77,6 +77,8 @@ def test_a_lopsided_state_names_its_method_and_error(cli):
     assert leader["place_3"] == pytest.approx(2 * 4.55979449996 / (1e12 + 2) ** 3, rel=1e-11, abs=0)
     assert leader["method"] == "closed form by expansion"
     assert 0 < leader["uncertainty"] < 1e-15
+    for row in cli.rows("ruin", "1e12", 1, 1, "--orders"):
+        assert 0 < row["uncertainty"] < 1e-15 * row["probability"]
 
 
 def test_sampling_is_seeded_and_meets_the_error_asked_for(cli):

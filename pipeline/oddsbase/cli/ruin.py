@@ -34,8 +34,14 @@ def ruin(
     if orders:
         _show_if_not_plain(stacks, players)
         found = ruin_orders(players.stacks, **options)
-        how = shared.accuracy(found.method, found.uncertainty, found.uncertainty_kind, format)
-        rows = [[">".join(map(str, order)), p, *how] for order, p in found.chances.items()]
+        rows: list[list[object]] = [
+            [
+                ">".join(map(str, order)),
+                found.chances[order],
+                *shared.accuracy(found.method, uncertainty, found.uncertainty_kind, format),
+            ]
+            for order, uncertainty in found.uncertainties.items()
+        ]
         print_rows(["out_order", "probability", *shared.ACCURACY_COLUMNS], rows, format)
         return
     places = ruin_places(players.stacks, **options)

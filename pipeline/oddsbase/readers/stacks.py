@@ -21,7 +21,9 @@ _STACK_HEADERS = (
     r"count|amount|balance|fichas|jetons",
 )
 _NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
-_TOTAL = re.compile(r"(grand_|sub_?)?(totals?|sum)(_(of_)?chips)?(_in_play)?|chips_in_play|gesamt")
+TOTAL_LABEL = re.compile(
+    r"(grand_|sub_?)?(totals?|sum)(_(of_)?chips)?(_in_play)?|chips_in_play|gesamt"
+)
 _NOT_A_PLAYER = re.compile(
     r"(average|avg)(_stack|_chips)?|(big_|small_)?blinds?|ante|level|prize_?pool|date|players_left"
     r"|(.*_)?(final_table|main_event|tournament|chip_counts?)(_.*)?|table|event"
@@ -77,7 +79,7 @@ def _players(entries: list[_Entry], likely_mark: str | None) -> Players:
         name = " ".join(spelled.split())
         if amount is None or _NOT_A_PLAYER.fullmatch(column_name(name)):
             skipped.append(f"line {line} ({name[:40]!r})")
-        elif _TOTAL.fullmatch(column_name(name)):
+        elif TOTAL_LABEL.fullmatch(column_name(name)):
             totals += [(line, _stack(line, amount, mark))] if is_amount(amount) else []
             skipped.append(f"line {line} (the total)")
         else:
@@ -166,7 +168,7 @@ def _entries_under(header: Row, stack: int, rows: list[Row]) -> list[_Entry]:
         if (is_note and not is_amount(amount)) or not (amount or _cell(cells, name)):
             entries.append(_Entry(row.line, label, None))
         else:
-            is_total = _TOTAL.fullmatch(column_name(label))
+            is_total = TOTAL_LABEL.fullmatch(column_name(label))
             entries.append(_Entry(row.line, label if is_total else _cell(cells, name), amount))
     return entries
 

@@ -1,7 +1,7 @@
 """What the ruin solvers return. Each answer says how it was found, and how right it is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
@@ -33,6 +33,8 @@ class Orders:
     uncertainty: float
     """The largest uncertainty of any of the chances."""
     uncertainty_kind: UncertaintyKind
+    uncertainties: Mapping[tuple[int, ...], float] = field(default_factory=dict)
+    """Each order's own uncertainty, which for a tiny chance may be far below the largest."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from fractions import Fraction
 
 from flint import acb, arb, ctx, fmpq
 
-from oddsbase.ruin.slow_sums import Weight, decay_rate, limit_sum, slow_sum
+from oddsbase.ruin.slow_sums import Weight, limit_sum, slow_sum
 
 _PLAIN_TERMS = 2000  # beyond this and a few for each bit, the slow part is summed by expansion
 _PRECISION_IS_GLOBAL = threading.Lock()
@@ -68,6 +68,11 @@ def _solve(stacks: Sequence[int], strip: "_Strip") -> Solution:
 def _fraction(exact: arb) -> Fraction:
     mantissa, exponent = exact.man_exp()
     return int(mantissa) * Fraction(2) ** int(exponent)
+
+
+def _decay_rate(theta: arb) -> arb:
+    """μ, the root of cosh μ = 2/cos θ − cos θ, in a form that is stable for small θ."""
+    return 2 * ((theta / 2).sin() * (2 / theta.cos() + 1).sqrt()).asinh()
 
 
 class _Strip:
@@ -127,7 +132,7 @@ class _Strip:
         if self.limit:
             sine, jump, mu = theta, acb(0, 1 / theta), arb(3).sqrt() * theta
         else:
-            sine, jump, mu = theta.sin(), acb(-1, theta.cot()), decay_rate(theta)
+            sine, jump, mu = theta.sin(), acb(-1, theta.cot()), _decay_rate(theta)
         turn = (acb(-k) / 3).exp_pi_i()
         coefficient = turn * jump + acb(0, turn.imag / (self.total * sine * sine))
         return coefficient, mu, (mu * self.total).exp() - (-1) ** k

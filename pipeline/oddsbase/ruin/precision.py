@@ -36,10 +36,11 @@ class Precision:
         return replace(found, chances=rows, uncertainty=errors)
 
     def orders(self, found: Orders) -> Orders:
-        values, error = self._rounded(found.chances.values(), found.uncertainty)
-        return replace(
-            found, chances=dict(zip(found.chances, values, strict=True)), uncertainty=error
-        )
+        chances, errors = {}, {}
+        for order, chance in found.chances.items():
+            (chances[order],), errors[order] = self._rounded([chance], found.uncertainty)
+        largest = max(errors.values())
+        return replace(found, chances=chances, uncertainty=largest, uncertainties=errors)
 
     def duration(self, found: Duration) -> Duration:
         (mean,), error = self._rounded([found.mean], found.uncertainty)

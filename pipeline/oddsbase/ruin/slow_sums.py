@@ -24,11 +24,6 @@ class Weight(NamedTuple):
     jump: int
 
 
-def decay_rate(theta: arb) -> arb:
-    """μ, the root of cosh μ = 2/cos θ − cos θ, in a form that is stable for small θ."""
-    return 2 * ((theta / 2).sin() * (2 / theta.cos() + 1).sqrt()).asinh()
-
-
 def limit_sum(weight: Weight, t: int, d: int, n: int) -> arb:
     """The sum in the Brownian limit, where φ = kink/θ² + i·jump/θ and μ = √3·θ."""
     step = arb.pi() / n
@@ -85,9 +80,12 @@ def _near_sum(weight: Weight, t: int, d: int, n: int, coarse: int, order: int) -
 
 
 def _summand(weight: Weight, t: int, d: int, theta: arb) -> arb:
-    sine, cosine = (theta * t).sin_cos()
-    real = cosine * (weight.kink / theta.sin() ** 2 - weight.jump)
-    return (real - weight.jump * sine * theta.cot()) * (-decay_rate(theta) * d).exp()
+    """F(θ), for t and d so small that powers are cheaper than exponentials."""
+    sine, cosine = theta.sin_cos()
+    square = cosine * cosine
+    fallen = cosine / (2 - square + sine * (4 - square).sqrt())  # exp(−μ)
+    phi = acb(weight.kink / (sine * sine) - weight.jump, weight.jump * cosine / sine)
+    return (phi * acb(cosine, sine) ** t).real * fallen**d
 
 
 def _expansion(weight: Weight, slope: acb, d: int) -> list[acb]:
