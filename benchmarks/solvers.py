@@ -15,10 +15,10 @@ from scipy.sparse.linalg import SuperLU, splu
 from timing import Result, race, require
 
 from oddsbase.ruin import icm
+from oddsbase.ruin.chains.totals import solve_total
+from oddsbase.ruin.formulas.strip import order_chances
+from oddsbase.ruin.formulas.triangle import ORDERS, sorted_states
 from oddsbase.ruin.rules import named_model
-from oddsbase.ruin.strip import order_chances
-from oddsbase.ruin.totals import solve_total
-from oddsbase.ruin.triangle import ORDERS, sorted_states
 from oddsbase.snakes.boards import MILTON_BRADLEY
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.races import pair_wins

@@ -10,11 +10,11 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from oddsbase.dataset.build.plan import Plan
+from oddsbase.dataset.build.settings import Settings
+from oddsbase.dataset.build.stage import Job, OnDone, stage, use_one_blas_thread
+from oddsbase.dataset.build.update import Change
 from oddsbase.dataset.manifest import FileEntry
-from oddsbase.dataset.plan import Plan
-from oddsbase.dataset.settings import Settings
-from oddsbase.dataset.stage import Job, OnDone, stage, use_one_blas_thread
-from oddsbase.dataset.update import Change
 from oddsbase_flows.cluster import Cluster
 from oddsbase_flows.server import prefect_server
 

@@ -79,7 +79,7 @@ class Cluster:
             import os
 
             try:
-                from oddsbase.dataset.stage import use_one_blas_thread
+                from oddsbase.dataset.build.stage import use_one_blas_thread
                 from oddsbase_flows import cluster
             except ImportError as error:
                 return f"can't import oddsbase ({error}). Install the same version there"

@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Sequence
 
-from oddsbase.dataset.runs import Run
+from oddsbase.dataset.build.runs import Run
+from oddsbase.dataset.build.stage import Job
 from oddsbase.dataset.sizes import counted, size_text, time_text
-from oddsbase.dataset.stage import Job
 
 
 class Progress:

@@ -10,7 +10,7 @@ from prefect import flow, get_client
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import deployment, flow_run
 
-from oddsbase.dataset.lock import timestamp
+from oddsbase.dataset.build.lock import timestamp
 from oddsbase_flows.build import post_summary
 from oddsbase_flows.progress import Progress, run_text
 from oddsbase_flows.run import read_request, run_build

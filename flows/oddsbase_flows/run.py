@@ -11,16 +11,16 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from oddsbase.dataset import survey
-from oddsbase.dataset.commit import finish_commit
+from oddsbase.dataset.build import survey
+from oddsbase.dataset.build.commit import finish_commit
+from oddsbase.dataset.build.lock import forget_holder, holding, timestamp
+from oddsbase.dataset.build.plan import Plan, make_plan, require_disk_space, scope_of
+from oddsbase.dataset.build.runs import Run, append_run, killed_run
+from oddsbase.dataset.build.settings import Settings, load_settings
+from oddsbase.dataset.build.stage import stage_all
+from oddsbase.dataset.build.update import Change, apply_plan
 from oddsbase.dataset.layout import WORK
-from oddsbase.dataset.lock import forget_holder, holding, timestamp
 from oddsbase.dataset.manifest import FileEntry, Manifest
-from oddsbase.dataset.plan import Plan, make_plan, require_disk_space, scope_of
-from oddsbase.dataset.runs import Run, append_run, killed_run
-from oddsbase.dataset.settings import Settings, load_settings
-from oddsbase.dataset.stage import stage_all
-from oddsbase.dataset.update import Change, apply_plan
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.tables.scope import Scope
 from oddsbase_flows.progress import Progress

@@ -17,7 +17,7 @@ from typing import Any
 
 from prefect.schedules import Schedule
 
-from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.build.settings import Settings
 from oddsbase.errors import OddsbaseError
 from oddsbase_flows.children import ask_group_to_stop, child, follow_parent
 from oddsbase_flows.progress import Progress

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from prefect.schedules import Cron, Interval, Schedule
 from prefect.server.schemas.schedules import CronSchedule
 
-from oddsbase.dataset.runs import read_runs
-from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.build.runs import read_runs
+from oddsbase.dataset.build.settings import Settings
 from oddsbase.errors import InputError
 
 

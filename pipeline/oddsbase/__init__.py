@@ -21,22 +21,22 @@ if TYPE_CHECKING:
     from oddsbase.chance.throws import Throws as Throws
     from oddsbase.chance.throws import mean_throws as mean_throws
     from oddsbase.chance.throws import simulate_die as simulate_die
-    from oddsbase.dataset.catalog import connect as connect
-    from oddsbase.dataset.catalog import scan as scan
-    from oddsbase.dataset.fetch import fetch as fetch
+    from oddsbase.dataset.query.catalog import connect as connect
+    from oddsbase.dataset.query.catalog import scan as scan
+    from oddsbase.dataset.transfer.fetch import fetch as fetch
     from oddsbase.errors import InputError as InputError
     from oddsbase.errors import OddsbaseError as OddsbaseError
     from oddsbase.readers.games import snakes_game as snakes_game
     from oddsbase.ruin.answers import Duration as Duration
     from oddsbase.ruin.answers import Orders as Orders
     from oddsbase.ruin.answers import Places as Places
+    from oddsbase.ruin.chains.positions import PositionChain as PositionChain
+    from oddsbase.ruin.chains.positions import position_chain as position_chain
     from oddsbase.ruin.custom import BettingRule as BettingRule
     from oddsbase.ruin.deals import Deal as Deal
     from oddsbase.ruin.deals import Share as Share
     from oddsbase.ruin.deals import deal as deal
     from oddsbase.ruin.deals import icm_equities as icm_equities
-    from oddsbase.ruin.positions import PositionChain as PositionChain
-    from oddsbase.ruin.positions import position_chain as position_chain
     from oddsbase.ruin.solve import ruin_duration as ruin_duration
     from oddsbase.ruin.solve import ruin_orders as ruin_orders
     from oddsbase.ruin.solve import ruin_places as ruin_places
@@ -53,10 +53,10 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that a look-up doesn't pay for the solvers.
 _HOMES = {
     "BettingRule": "ruin.custom",
-    "PositionChain": "ruin.positions",
-    "position_chain": "ruin.positions",
-    "connect": "dataset.catalog",
-    "scan": "dataset.catalog",
+    "PositionChain": "ruin.chains.positions",
+    "position_chain": "ruin.chains.positions",
+    "connect": "dataset.query.catalog",
+    "scan": "dataset.query.catalog",
     "snakes_game": "readers.games",
     "SnakesGame": "snakes.answers",
     "snakes_cube": "snakes.answers",
@@ -67,7 +67,7 @@ _HOMES = {
     "snakes_race": "snakes.answers",
     "snakes_simulate": "snakes.answers",
     "snakes_wager": "snakes.answers",
-    "fetch": "dataset.fetch",
+    "fetch": "dataset.transfer.fetch",
     "ruin_places": "ruin.solve",
     "ruin_orders": "ruin.solve",
     "ruin_duration": "ruin.solve",

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbase.dataset.manifest import read_manifest
-from oddsbase.ruin.triangle import count_states
+from oddsbase.ruin.formulas.triangle import count_states
 from oddsbase.tables import all_tables
 from oddsbase.tables.scope import Scope
 from oddsbase.tables.tower3 import TOWER3, TOWER3_ORDERS

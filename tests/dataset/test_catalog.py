@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import oddsbase
-from oddsbase.dataset.answers import run_sql
-from oddsbase.dataset.definitions import named_queries, views
+from oddsbase.dataset.query.answers import run_sql
+from oddsbase.dataset.query.definitions import named_queries, views
 
 COUNT = "SELECT count(*) AS n FROM tower3"
 

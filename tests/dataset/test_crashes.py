@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import oddsbase
-from oddsbase.dataset.lock import holding
-from oddsbase.ruin.triangle import count_states
+from oddsbase.dataset.build.lock import holding
+from oddsbase.ruin.formulas.triangle import count_states
 
 DATA = Path("data")
 BUILD = ["build", "--no-prefect", "--only", "tower3", "--only", "tower3_orders", "--max-total"]

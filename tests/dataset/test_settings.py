@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from oddsbase.dataset.settings import load_settings
+from oddsbase.dataset.build.settings import load_settings
 
 
 def test_flags_come_over_the_config_over_defaults(cli):

@@ -12,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
-from oddsbase.dataset.runs import Run, append_run, read_runs
-from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.build.runs import Run, append_run, read_runs
+from oddsbase.dataset.build.settings import Settings
 
 TOWERS = ["--only", "tower3", "--only", "tower3_orders"]
 

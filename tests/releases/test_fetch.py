@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import oddsbase
-from oddsbase.dataset.fetch import _reaching
-from oddsbase.dataset.lock import holding
+from oddsbase.dataset.build.lock import holding
 from oddsbase.dataset.manifest import FileEntry, read_manifest
+from oddsbase.dataset.transfer.fetch import _reaching
 
 
 def files_of(folder, table="tower3"):

@@ -14,9 +14,9 @@ from cffconvert import Citation
 from huggingface_hub import DatasetCard
 
 import oddsbase
-from oddsbase.dataset.definitions import named_queries
-from oddsbase.dataset.lock import holding
+from oddsbase.dataset.build.lock import holding
 from oddsbase.dataset.manifest import read_manifest
+from oddsbase.dataset.query.definitions import named_queries
 from oddsbase.files import sha256_of
 from oddsbase.tables import all_tables
 

@@ -1,7 +1,7 @@
 import pytest
 
 import oddsbase
-from oddsbase.dataset import remote
+from oddsbase.dataset.query import remote
 
 LOOK_UP = "FROM tower3 WHERE total = 250 AND stack_1 = 150 AND stack_2 = 70"
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from oddsbase import BettingRule, InputError
-from oddsbase.ruin import engine, general
+from oddsbase.ruin import general
+from oddsbase.ruin.chains import engine
 
 
 def biased(stacks):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from oddsbase import BettingRule, InputError
 from oddsbase.ruin import general
-from oddsbase.ruin.states import all_states, count_states
+from oddsbase.ruin.chains.states import all_states, count_states
 
 RULES = [("tower", 1), ("tower", 2), ("tower", 3), ("all-in", 1), ("uniform", 1)]
 RULES += [("symmetric", 1), ("symmetric", 2), ("centric", 1), ("centric", 2)]

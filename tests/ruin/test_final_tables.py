@@ -5,11 +5,12 @@ from math import inf
 import numpy as np
 import pytest
 
-from oddsbase.ruin import general, sizing
-from oddsbase.ruin.extrapolation import four_places
-from oddsbase.ruin.limit_gap import cut_values, limit_gap
+from oddsbase.ruin import general
+from oddsbase.ruin.chains import sizing
+from oddsbase.ruin.chains.extrapolation import four_places
+from oddsbase.ruin.chains.totals import solve_total
 from oddsbase.ruin.rules import named_model
-from oddsbase.ruin.totals import solve_total
+from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
 
 NINE = (1500, 900, 700, 500, 400, 350, 300, 250, 100)
 LADDER = (180000, 150000, 120000, 90000, 70000, 55000, 45000, 38000, 32000)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from oddsbase import InputError, position_chain
-from oddsbase.ruin.positions import multigraph
+from oddsbase.ruin.chains.positions import multigraph
 
 chain_of = cache(position_chain)
 every_total = pytest.mark.parametrize("total", range(4, 19))

@@ -11,9 +11,9 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from oddsbase.markov.exact import expected_rewards
-from oddsbase.ruin.strip import order_chances, win_and_second
-from oddsbase.ruin.synthesis import RealSynthesis
-from oddsbase.ruin.triangle import ORDERS, count_states, sorted_states
+from oddsbase.ruin.formulas.strip import order_chances, win_and_second
+from oddsbase.ruin.formulas.synthesis import RealSynthesis
+from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
 
 # Computed apart from this project's code, in 50-digit arithmetic. The last row is past any table.
 REFERENCE = list(csv.DictReader(Path(__file__).with_name("tower3_reference.csv").open()))[:-1]

@@ -12,10 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbase import InputError, ruin_duration, ruin_orders, ruin_places
-from oddsbase.ruin import closed_form, first_out, general, questions, uneven
-from oddsbase.ruin.marching import ExactTriangle, as_fraction
+from oddsbase.ruin import general
+from oddsbase.ruin.chains import questions
+from oddsbase.ruin.chains.states import all_states
+from oddsbase.ruin.formulas import closed_form, first_out, uneven
+from oddsbase.ruin.formulas.marching import ExactTriangle, as_fraction
 from oddsbase.ruin.rules import named_model
-from oddsbase.ruin.states import all_states
 
 REFERENCE = list(
     csv.DictReader(Path(__file__).with_name("tower3_reference.csv").read_text().splitlines())

@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import oddsbase
-from oddsbase.dataset.checks import first_fault
+from oddsbase.dataset.build.checks import first_fault
 from oddsbase.tables import all_tables
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import oddsbase
-from oddsbase.dataset.checks import first_fault
+from oddsbase.dataset.build.checks import first_fault
 from oddsbase.ruin import general
 from oddsbase.tables.every_place import TOWER3_VARIANTS, TOWER4, VARIANTS
 from oddsbase.tables.scope import Scope

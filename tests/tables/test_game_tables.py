@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import oddsbase
-from oddsbase.dataset.checks import first_fault
+from oddsbase.dataset.build.checks import first_fault
 from oddsbase.tables import all_tables
 from oddsbase.tables.games import CHANCES, TARGETS
 

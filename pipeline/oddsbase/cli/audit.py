@@ -20,7 +20,7 @@ _SPAN = r"(\d+(?:\.\d+)?)\s*(?:([smhdw])(?:ec(?:ond)?s?|in(?:ute)?s?|(?:ou)?rs?|
 
 def verify(data: DataOption = "data", format: FormatOption = "table") -> None:
     """Check every file against the manifest, and every row against its table's invariants."""
-    from oddsbase.dataset import survey
+    from oddsbase.dataset.build import survey
 
     folder = folder_named(data)
     while True:
@@ -50,7 +50,7 @@ def diff(
     format: FormatOption = "table",
 ) -> None:
     """Count the rows added, removed and changed. Exit 1 if there are any."""
-    from oddsbase.dataset.diff import Difference, compare
+    from oddsbase.dataset.query.diff import Difference, compare
 
     differences = compare(old, new, tolerance)
     print_rows(Difference._fields, differences, format)
@@ -68,7 +68,7 @@ def status(
     format: FormatOption = "table",
 ) -> None:
     """Show the last runs, the newest last. Exit 1 if that one failed, or is too old."""
-    from oddsbase.dataset.runs import read_runs
+    from oddsbase.dataset.build.runs import read_runs
 
     oldest = None if max_age is None else _seconds(max_age)
     runs = read_runs(folder_named(data))

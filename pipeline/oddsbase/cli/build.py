@@ -15,8 +15,8 @@ from oddsbase.dataset.sizes import size_text, time_text
 from oddsbase.errors import InputError
 
 if TYPE_CHECKING:
-    from oddsbase.dataset.plan import Plan
-    from oddsbase.dataset.settings import Settings
+    from oddsbase.dataset.build.plan import Plan
+    from oddsbase.dataset.build.settings import Settings
 
 Command = Callable[..., None]
 
@@ -72,7 +72,7 @@ def _takes(*options: inspect.Parameter) -> Callable[[Command], Command]:
 def build(config: Path | None, **flags: Any) -> None:
     """Bring the dataset up to date. Only what is new, changed or damaged is solved."""
     from oddsbase.cli.progress import progress_display
-    from oddsbase.dataset.plan import make_plan
+    from oddsbase.dataset.build.plan import make_plan
     from oddsbase_flows.progress import run_text
     from oddsbase_flows.run import read_request, run_build
 
@@ -107,8 +107,8 @@ def build(config: Path | None, **flags: Any) -> None:
 )
 def schedule(config: Path | None, **flags: Any) -> None:
     """Build, verify and repair the dataset on a schedule, until stopped."""
-    from oddsbase.dataset.plan import make_plan, scope_of
-    from oddsbase.dataset.settings import load_settings
+    from oddsbase.dataset.build.plan import make_plan, scope_of
+    from oddsbase.dataset.build.settings import load_settings
     from oddsbase_flows.schedule import run_schedule
     from oddsbase_flows.timetable import timetable, timetable_text
 
@@ -123,7 +123,7 @@ def schedule(config: Path | None, **flags: Any) -> None:
 
 
 def _print_plan(plan: "Plan", settings: "Settings") -> None:
-    from oddsbase.dataset.plan import require_disk_space
+    from oddsbase.dataset.build.plan import require_disk_space
     from oddsbase.tables import all_tables
     from oddsbase_flows.progress import plan_text
 

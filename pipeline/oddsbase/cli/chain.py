@@ -14,7 +14,7 @@ from oddsbase.cli.parsing import FormatOption
 from oddsbase.notation import fraction_text
 
 if TYPE_CHECKING:
-    from oddsbase.ruin.positions import Matrix, PositionChain
+    from oddsbase.ruin.chains.positions import Matrix, PositionChain
 
 TotalArgument = Annotated[int, typer.Argument(metavar="TOTAL", help="The chips in play.")]
 
@@ -28,7 +28,7 @@ def chain(total: TotalArgument, format: FormatOption = "table") -> None:
     another, r of being ruined in the next round, and p of being ruined first. N is the inverse of
     I - Q, and its row sums are the mean rounds until anyone is ruined.
     """
-    from oddsbase.ruin.positions import position_chain
+    from oddsbase.ruin.chains.positions import position_chain
 
     {"table": _print_page, "csv": _print_csv, "json": _print_json}[format](position_chain(total))
 

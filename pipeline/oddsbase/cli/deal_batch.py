@@ -13,7 +13,7 @@ from oddsbase.cli.deal_terms import Terms
 from oddsbase.cli.output import notice, print_rows
 from oddsbase.cli.parsing import Format
 from oddsbase.cli.ruin_options import ACCURACY_COLUMNS
-from oddsbase.dataset.export import check_output
+from oddsbase.dataset.query.export import check_output
 from oddsbase.errors import InputError
 from oddsbase.files import csv_text, replacing
 from oddsbase.readers.batch import Sheet, SheetTable, read_sheet

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from oddsbase.dataset.stage import Job
+from oddsbase.dataset.build.stage import Job
 from oddsbase_flows.progress import Progress, plan_text
 
 

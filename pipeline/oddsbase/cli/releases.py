@@ -37,7 +37,7 @@ def publish(
     format: FormatOption = "table",
 ) -> None:
     """Verify the dataset, then write a release that any static web host can serve."""
-    from oddsbase.dataset.settings import load_settings
+    from oddsbase.dataset.build.settings import load_settings
     from oddsbase.report.release.publish import publish_dataset, set_latest
 
     settings = load_settings(config, {"data": data, "publish": site, "keep": keep})
@@ -74,7 +74,7 @@ def fetch(
 ) -> None:
     """Download a release, or part of one. Only what the folder lacks is downloaded."""
     from oddsbase.cli.transfer import transfer_display
-    from oddsbase.dataset.fetch import fetch_into
+    from oddsbase.dataset.transfer.fetch import fetch_into
 
     folder = folder_named(data)
     with transfer_display() as watcher:

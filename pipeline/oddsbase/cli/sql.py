@@ -39,7 +39,7 @@ def sql(
     format: FormatOption = "table",
 ) -> None:
     """Run any SQL over the tables, views and named queries."""
-    from oddsbase.dataset.answers import run_sql
+    from oddsbase.dataset.query.answers import run_sql
 
     if file is not None and statement is None:
         from oddsbase.readers.text import read_text
@@ -62,13 +62,13 @@ def query(
     format: FormatOption = "table",
 ) -> None:
     """Run a named query. With no name, list them with their parameters."""
-    from oddsbase.dataset.definitions import named_queries
+    from oddsbase.dataset.query.definitions import named_queries
 
     if name is None:
         rows = [(q.name, q.usage, q.summary) for q in named_queries().values()]
         print_rows(["name", "parameters", "description"], rows, format)
         return
-    from oddsbase.dataset.answers import run_query
+    from oddsbase.dataset.query.answers import run_query
 
     given: dict[str, str] = {}
     for parameter in parameters or []:
@@ -87,9 +87,9 @@ def tables(
     format: FormatOption = "table",
 ) -> None:
     """List the dataset's tables, or the columns of one table or view."""
-    from oddsbase.dataset.answers import run_sql
-    from oddsbase.dataset.catalog import not_in_dataset, open_source
-    from oddsbase.dataset.definitions import views
+    from oddsbase.dataset.query.answers import run_sql
+    from oddsbase.dataset.query.catalog import not_in_dataset, open_source
+    from oddsbase.dataset.query.definitions import views
 
     source = open_source(data)
     built = source.manifest.tables
@@ -115,7 +115,7 @@ def _delivery(
 ) -> Callable[["DuckDBPyRelation"], bool]:
     """What to do with a result: write it to the file, or else print it."""
     if output:
-        from oddsbase.dataset.export import check_output, write_rows
+        from oddsbase.dataset.query.export import check_output, write_rows
 
         check_output(output)
     elif format == "table" and (limit or 0) > MAX_TABLE_ROWS:

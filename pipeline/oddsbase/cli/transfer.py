@@ -8,9 +8,9 @@ from rich.progress import BarColumn, DownloadColumn, TimeRemainingColumn, Transf
 
 from oddsbase.cli.bar import Bar
 from oddsbase.cli.output import notice
-from oddsbase.dataset.fetch import Watcher
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.sizes import counted, size_text
+from oddsbase.dataset.transfer.fetch import Watcher
 
 
 class _Lines(Watcher):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import oddsbase
-from oddsbase.dataset.definitions import named_queries, views
+from oddsbase.dataset.query.definitions import named_queries, views
 from oddsbase.files import write_text
 from oddsbase.tables import all_tables
 

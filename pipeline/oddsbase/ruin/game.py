@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.ruin import sizing
+from oddsbase.ruin.chains import sizing
+from oddsbase.ruin.chains.engine import Numbers, exact_limit
+from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.custom import BettingRule, CheckedRule
-from oddsbase.ruin.engine import Numbers, exact_limit
 from oddsbase.ruin.request import MAX_STACK, ModelChoice, check_whole, checked_request
 from oddsbase.ruin.rules import TOWER, Model, Rule, Seats, Stacks, named_model
-from oddsbase.ruin.states import all_states
 
 MAX_PLAYERS = 10
 MAX_DISTRIBUTION_ROUNDS = 2_000_000

@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from oddsbase.errors import InputError
-from oddsbase.ruin import extrapolation, questions, sampling, sizing
 from oddsbase.ruin.answers import Duration, Equities, Orders, Places, UncertaintyKind
-from oddsbase.ruin.engine import Chain, Numbers
+from oddsbase.ruin.chains import extrapolation, questions, sizing
+from oddsbase.ruin.chains.engine import Chain, Numbers
 from oddsbase.ruin.game import (
     Game,
     checked_game,
@@ -23,10 +23,11 @@ from oddsbase.ruin.game import (
     require_few_rounds,
     require_short_distribution,
 )
-from oddsbase.ruin.limit_gap import cut_values, limit_gap
-from oddsbase.ruin.play import Floats
 from oddsbase.ruin.request import ModelChoice
 from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
+from oddsbase.ruin.sampled import sampling
+from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
+from oddsbase.ruin.sampled.play import Floats
 
 MAX_ORDER_PLAYERS = 8
 ROUNDING = 1e-11

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from oddsbase.errors import InputError
-from oddsbase.ruin import icm, rounds, three, uneven
+from oddsbase.ruin import icm
 from oddsbase.ruin.answers import Duration, Equities, Orders, Places
+from oddsbase.ruin.formulas import rounds, three, uneven
 from oddsbase.ruin.precision import Precision
 from oddsbase.ruin.request import SCALE_FREE, Amount, ModelChoice, Request, checked_request
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from oddsbase.ruin.chains.states import count_states
 from oddsbase.ruin.rules import named_model
-from oddsbase.ruin.states import count_states
 from oddsbase.tables.declare import (
     Column,
     Invariant,
@@ -69,7 +69,7 @@ class ByVariant:
 
 
 def _rows(model: str, bet: int, total: int, players: int) -> pl.DataFrame:
-    from oddsbase.ruin.totals import solve_total
+    from oddsbase.ruin.chains.totals import solve_total
 
     states, places, rounds = solve_total(named_model(model, bet), total, players)
     seats = range(players)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from oddsbase.ruin.triangle import ORDERS, count_states, sorted_states
+from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
 from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
 from oddsbase.tables.partitionings import ByTotal
 
@@ -18,7 +18,7 @@ _FIRST_OUT = [f"first_out_{player}" for player in PLAYERS]
 
 
 def _solve(total: int) -> pl.DataFrame:
-    from oddsbase.ruin.strip import order_chances
+    from oddsbase.ruin.formulas.strip import order_chances
 
     states = sorted_states(total)
     chances = order_chances(total, states)

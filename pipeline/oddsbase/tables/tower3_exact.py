@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from oddsbase.ruin.triangle import ORDERS, count_states, sorted_states
+from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
 from oddsbase.tables.declare import Column, Invariant, Table, agree
 from oddsbase.tables.partitionings import ByTotal
 from oddsbase.tables.tower3 import EVERY_STATE, PLAYERS, STATE
@@ -13,7 +13,7 @@ _LEADING_DIGITS = 18
 
 
 def _solve(total: int) -> pl.DataFrame:
-    from oddsbase.ruin.marching import ExactTriangle
+    from oddsbase.ruin.formulas.marching import ExactTriangle
 
     triangle, rows = ExactTriangle(total), []
     for state in sorted_states(total).T.tolist():

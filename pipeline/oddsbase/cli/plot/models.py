@@ -30,7 +30,7 @@ def betting_rules(
     data: DataOption = "data",
 ) -> None:
     """Which betting rule ICM is closest to, and how the answers move as the bet grows."""
-    from oddsbase.dataset.answers import run_query
+    from oddsbase.dataset.query.answers import run_query
     from oddsbase.report.figures.betting_rules import betting_rules
     from oddsbase.report.style import save
 

@@ -7,7 +7,7 @@ from matplotlib.patches import Circle, FancyArrowPatch, Patch
 from matplotlib.path import Path
 
 from oddsbase.report.style import GREY, new_figure
-from oddsbase.ruin.positions import State, kinds_of_state, multigraph
+from oddsbase.ruin.chains.positions import State, kinds_of_state, multigraph
 
 _FILLS = {"terminal": "#D9D9D9", "near-terminal": "#FBE3B0", "inner": "#CDE8F8"}
 _RADIUS = 0.25

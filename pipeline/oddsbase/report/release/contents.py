@@ -11,11 +11,11 @@ from pathlib import Path
 import duckdb
 
 from oddsbase import __version__
-from oddsbase.dataset.catalog import Source, define
-from oddsbase.dataset.definitions import named_queries, views
-from oddsbase.dataset.export import write_rows
 from oddsbase.dataset.manifest import MANIFEST
-from oddsbase.dataset.releases import CHECKSUMS, RECORD
+from oddsbase.dataset.query.catalog import Source, define
+from oddsbase.dataset.query.definitions import named_queries, views
+from oddsbase.dataset.query.export import write_rows
+from oddsbase.dataset.transfer.releases import CHECKSUMS, RECORD
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of, sync
 from oddsbase.report.release.edition import Edition

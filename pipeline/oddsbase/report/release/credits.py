@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
-from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.build.settings import Settings
 from oddsbase.errors import InputError
 
 DEFAULT_TITLE = "oddsbase"

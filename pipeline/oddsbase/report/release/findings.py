@@ -8,8 +8,8 @@ from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
 from oddsbase.dataset.manifest import Manifest
+from oddsbase.dataset.query.sqltext import literal
 from oddsbase.dataset.sizes import counted
-from oddsbase.dataset.sqltext import literal
 from oddsbase.report.figures.betting_rules import betting_rules
 from oddsbase.report.figures.red_and_black import bold_and_timid
 from oddsbase.report.figures.snakes_charts import cube_figure, wins_figure

@@ -14,13 +14,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from oddsbase.dataset import survey
-from oddsbase.dataset.commit import Notify, clear_staging
-from oddsbase.dataset.export import refuse_inside_dataset
+from oddsbase.dataset.build import survey
+from oddsbase.dataset.build.commit import Notify, clear_staging
+from oddsbase.dataset.build.lock import holding
+from oddsbase.dataset.build.settings import Settings
 from oddsbase.dataset.layout import JOURNAL, STAGING
-from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import MANIFEST, Manifest, command_for, read_manifest
-from oddsbase.dataset.releases import (
+from oddsbase.dataset.query.export import refuse_inside_dataset
+from oddsbase.dataset.sizes import counted, size_text
+from oddsbase.dataset.transfer.releases import (
     POINTER,
     RECORD,
     VERSION,
@@ -29,8 +31,6 @@ from oddsbase.dataset.releases import (
     read_pointer,
     version_named,
 )
-from oddsbase.dataset.settings import Settings
-from oddsbase.dataset.sizes import counted, size_text
 from oddsbase.errors import BusyError, InputError, OddsbaseError, unknown
 from oddsbase.files import sha256_of, sync, write_text
 from oddsbase.report.release.contents import first_damaged, write_version

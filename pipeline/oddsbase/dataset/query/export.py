@@ -1,0 +1,67 @@
+"""Stream a query's rows to a file."""
+
+import os
+import re
+from pathlib import Path
+
+import duckdb
+
+from oddsbase.dataset.layout import RUN_LOG, WORK
+from oddsbase.dataset.manifest import MANIFEST
+from oddsbase.dataset.query.sqltext import identifier, literal
+from oddsbase.errors import InputError
+from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
+
+_COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"])((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
+
+
+def check_output(path: Path) -> None:
+    """Refuse a file that isn't Parquet or CSV, or that would become part of any dataset."""
+    if path.suffix.lower() not in (".parquet", ".csv"):
+        raise InputError(f"Can't tell the format of {path}. End its name in .parquet or .csv.")
+    refuse_inside_dataset(path)
+
+
+def check_copies(sql: str) -> None:
+    """Refuse a COPY or EXPORT into a dataset. DuckDB has no setting that would."""
+    for _, quote, target in _COPY_TARGET.findall(sql):
+        refuse_inside_dataset(Path(os.path.expanduser(target.replace(quote * 2, quote))))
+
+
+def refuse_inside_dataset(path: Path) -> None:
+    for real in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
+        for folder in real.parents:
+            if (folder / MANIFEST).exists() or (folder / WORK / "lock").exists():
+                from oddsbase.tables import all_tables
+
+                inside = real.relative_to(folder).parts[0].lower()
+                if inside in (*all_tables(), WORK, MANIFEST, RUN_LOG):
+                    raise InputError(
+                        f"Refusing to write {path}: {folder / inside} is part of a dataset."
+                        " Choose a file outside it."
+                    )
+
+
+def write_rows(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
+    with replacing(path.absolute()) as temporary:
+        if path.suffix.lower() == ".parquet":
+            rows.write_parquet(str(temporary), compression="zstd")
+        else:
+            _as_text(rows).write_csv(str(temporary), header=True)
+
+
+def _as_text(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """`files.csv_text`, in SQL."""
+
+    def column(position: int, name: str, kind: str) -> str:
+        cell = f"#{position}"
+        if kind == "VARCHAR":
+            cell = (
+                f"CASE WHEN regexp_matches({cell}, {literal(FORMULA_START)})"
+                f" AND NOT regexp_matches({cell}, {literal(SIGNED_NUMBER)})"
+                f" THEN '''' || {cell} ELSE {cell} END"
+            )
+        return f"{cell} AS {identifier(csv_text(name))}"
+
+    columns = enumerate(zip(rows.columns, map(str, rows.types), strict=True), start=1)
+    return rows.project(", ".join(column(i, name, kind) for i, (name, kind) in columns))

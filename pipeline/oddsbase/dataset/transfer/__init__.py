@@ -1,0 +1,1 @@
+"""Find a published release, and download it."""

@@ -1,0 +1,204 @@
+"""Download a release, or part of one, through the same lock, staging and commit as a build."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from oddsbase.dataset.build import survey
+from oddsbase.dataset.build.commit import clear_staging, commit, finish_commit, set_aside
+from oddsbase.dataset.build.lock import holding
+from oddsbase.dataset.build.runs import append_run, killed_run
+from oddsbase.dataset.build.settings import SMALLEST_TOTAL
+from oddsbase.dataset.layout import staged_path
+from oddsbase.dataset.manifest import (
+    MANIFEST,
+    DamagedManifestError,
+    FileEntry,
+    Manifest,
+    NoDatasetError,
+    TableEntry,
+    folder_named,
+    read_manifest,
+)
+from oddsbase.dataset.sizes import size_text
+from oddsbase.dataset.transfer.download import download, is_whole
+from oddsbase.dataset.transfer.published import Published, find_release, open_host
+from oddsbase.errors import InputError, unknown
+from oddsbase.tables import all_tables
+
+
+@dataclass(frozen=True)
+class Fetched:
+    source: str
+    changed: bool
+    files_downloaded: int
+    bytes_downloaded: int
+
+
+class Watcher:
+    """Hears how a fetch is going. This one says nothing."""
+
+    def notice(self, message: str) -> None: ...
+
+    def start(self, files: Sequence[FileEntry]) -> None: ...
+
+    def advance(self, file: FileEntry, size: int) -> None: ...
+
+    def done(self, file: FileEntry) -> None: ...
+
+
+def fetch(
+    source: str | os.PathLike[str],
+    path: str | os.PathLike[str] | None = None,
+    *,
+    tables: Iterable[str] = (),
+    max_total: int | None = None,
+    version: str | int | None = None,
+) -> Path:
+    """Download a release, or some of its tables or totals, and return the dataset's folder.
+
+    `source` is a web address or a folder. `path` is by default `$ODDSBASE_DATA`, else `data`.
+    """
+    folder = folder_named(path or os.environ.get("ODDSBASE_DATA") or "data")
+    names = [tables] if isinstance(tables, str) else list(tables)
+    fetch_into(folder, source, names, max_total, version, prune=False, watcher=Watcher())
+    return folder
+
+
+def fetch_into(
+    folder: Path,
+    source: str | os.PathLike[str],
+    tables: Collection[str],
+    max_total: int | None,
+    version: str | int | None,
+    prune: bool,
+    watcher: Watcher,
+) -> Fetched:
+    """The tables asked for become the release's. The folder's others stay, unless `prune`."""
+    if max_total is not None and (type(max_total) is not int or max_total < SMALLEST_TOTAL):
+        raise InputError(f"The largest total must be a whole number, at least {SMALLEST_TOTAL}.")
+    with closing(open_host(source)) as host:
+        release = find_release(host, version)
+        for name in tables:
+            if name not in release.manifest.tables:
+                raise unknown("table in this release:", str(name), release.manifest.tables)
+        with holding(folder, "fetch") as dead:
+            if dead and dead.command == "build":
+                append_run(folder, killed_run(dead))
+            resumed = finish_commit(folder, watcher.notice)
+            before = None
+            with suppress(NoDatasetError, DamagedManifestError):
+                before = read_manifest(folder)
+            staying = Manifest() if prune or before is None else before
+            chosen = _choose(release.manifest, tables, max_total, staying)
+            missing = [file for file in chosen.files if not is_whole(folder / file.path, file)]
+            downloaded = _stage(folder, release, chosen, missing, watcher)
+            after = Manifest({**staying.tables, **chosen.tables})
+            changed = _commit(folder, before, after, missing, prune, watcher) or resumed
+    return Fetched(release.name, changed, len(downloaded), sum(f.bytes for f in downloaded))
+
+
+def _choose(
+    offered: Manifest, tables: Collection[str], max_total: int | None, held: Manifest
+) -> Manifest:
+    """The files that reach the bound, and those past it whose totals the folder holds already."""
+    chosen = {}
+    for name in tables or offered.tables:
+        table = offered.tables[name]
+        if max_total is not None and "total" in table.key:
+            spans = [(0, max_total), *(_span(f) for f in held.files if f.table == name)]
+            table = _narrowed(name, table, _reaching(table.files, spans))
+        if table.files:
+            chosen[name] = table
+    if not chosen:
+        raise InputError("The release has no rows within that --max-total. Raise it.")
+    return Manifest(chosen)
+
+
+def _reaching(files: list[FileEntry], spans: Collection[tuple[int, int]]) -> list[FileEntry]:
+    """The files with a total in these spans. Each total that is taken is taken whole.
+
+    That can take more files where several share a total, as those of different betting rules do.
+    """
+    taken = [file for file in files if any(_overlap(_span(file), span) for span in spans)]
+    if len(taken) == len(files) or set(map(_span, taken)) == set(spans):
+        return taken
+    return _reaching(files, {_span(file) for file in taken})
+
+
+def _narrowed(name: str, table: TableEntry, files: list[FileEntry]) -> TableEntry:
+    if files == table.files or not files:
+        return replace(table, files=files)
+    if name in all_tables():
+        coverage = all_tables()[name].partitioning.coverage([file.spec for file in files])
+    else:
+        coverage = f"totals up to {files[-1].spec['last']}, of {table.coverage}"
+    return replace(table, files=files, coverage=coverage)
+
+
+def _stage(
+    folder: Path, release: Published, chosen: Manifest, missing: list[FileEntry], watcher: Watcher
+) -> list[FileEntry]:
+    """Bring the missing files to the staging folder, and return those that weren't there."""
+    for file in chosen.files:
+        # The commit would put in place whatever an earlier run left under this name.
+        if not is_whole(staged_path(folder, file), file):
+            staged_path(folder, file).unlink(missing_ok=True)
+    wanted = [file for file in missing if not staged_path(folder, file).exists()]
+    needed, free = sum(file.bytes for file in wanted), shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"Too little disk: this fetch needs {size_text(needed)}, and {folder} has"
+            f" {size_text(free)} free. Take less, with --table or --max-total."
+        )
+    if wanted:
+        watcher.start(wanted)
+    for file in wanted:
+        download(release, file, staged_path(folder, file), partial(watcher.advance, file))
+        watcher.done(file)
+    return wanted
+
+
+def _commit(
+    folder: Path,
+    before: Manifest | None,
+    after: Manifest,
+    staged: list[FileEntry],
+    prune: bool,
+    watcher: Watcher,
+) -> bool:
+    listed = {file.path for file in after.files}
+    leaving = [file for file in (before or Manifest()).files if file.path not in listed]
+    # Rows that the release doesn't replace may be the user's own, so they are kept aside.
+    delete = {file.path for file in leaving if prune or _is_replaced(file, after)}
+    in_the_way = {file.path for file in staged if os.path.lexists(folder / file.path)}
+    others = {*survey.unlisted(folder, after), *(file.path for file in leaving)}
+    aside = in_the_way | (others - delete)
+    if after == before and not staged and not aside:
+        clear_staging(folder)
+        return False
+    if before is None:
+        set_aside(folder, MANIFEST, watcher.notice)
+    commit(folder, after, delete, aside, watcher.notice)
+    return True
+
+
+def _is_replaced(old: FileEntry, manifest: Manifest) -> bool:
+    table = manifest.tables[old.table]
+    if "total" in table.key:
+        first, last = _span(old)
+        spans = {_span(file) for file in table.files if _overlap(_span(file), (first, last))}
+        return all(any(a <= total <= b for a, b in spans) for total in range(first, last + 1))
+    return any(file.spec == old.spec for file in table.files)
+
+
+def _span(file: FileEntry) -> tuple[int, int]:
+    return file.spec["first"], file.spec["last"]
+
+
+def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] <= other[1] and other[0] <= one[1]

@@ -1,0 +1,1 @@
+"""Any betting rule and any number of players, by solving the rule's Markov chain."""

@@ -1,0 +1,250 @@
+"""The Markov chain of a betting rule.
+
+Nobody comes back from ruin, so the chain falls into stages, one for each set of players still in.
+Each stage is a linear system of its own, and leads only to stages with fewer players.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from oddsbase.errors import InputError
+from oddsbase.markov import sparse
+from oddsbase.ruin.chains.states import Codes, decode, encode, seatings, sort_seats
+from oddsbase.ruin.rules import Model, Moves, Rule, Seats, Stacks
+
+Numbers = NDArray[Any]
+"""Floats, or objects that are Fractions."""
+
+MAX_EXPLORED_MOVES = 500_000
+_STATES_AT_ONCE = 2048
+_ALWAYS_FACTORED = 250
+
+
+class Links(NamedTuple):
+    """Moves from numbered states of one stage to the states with the given codes."""
+
+    source: NDArray[np.integer]
+    codes: Codes
+    chance: Numbers
+
+
+@dataclass
+class Stage:
+    """The states in which just the `live` seats have chips, and the moves from them."""
+
+    chain: "Chain"
+    live: Seats
+    codes: Codes
+    steps: Links
+    """Rounds that ruin nobody."""
+    exits: dict[Seats, Links]
+    """The other rounds, by who is left."""
+
+    @cached_property
+    def stacks(self) -> Stacks:
+        return decode(self.codes, self.chain.total, self.chain.players)
+
+    def find(self, codes: Codes) -> NDArray[np.intp]:
+        return np.searchsorted(self.codes, codes)
+
+    @cached_property
+    def targets(self) -> NDArray[np.int32]:
+        return self.find(self.steps.codes).astype(np.int32)
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        """Q, in floats."""
+        at = (self.steps.source.astype(np.int32, copy=False), self.targets)
+        return csr_array((np.asarray(self.steps.chance, float), at), shape=(len(self.codes),) * 2)
+
+    def solve(self, rewards: Numbers, transposed: bool = False) -> Numbers:
+        """Solve X = rewards + QX, or the same with Q transposed. A column is one problem."""
+        if not len(self.steps.source) or not rewards.shape[1]:
+            return rewards
+        if not self.chain.exact:
+            columns = np.ascontiguousarray(rewards.T)
+            return np.column_stack([self._solver(column, transposed) for column in columns])
+        from oddsbase.markov.exact import expected_rewards
+
+        return np.array(expected_rewards(self.fractions(transposed), rewards.tolist()), object)
+
+    def fractions(self, transposed: bool = False) -> list[dict[int, Fraction]]:
+        """The rows of Q, in a chain that is exact."""
+        rows: list[dict[int, Fraction]] = [defaultdict(Fraction) for _ in self.codes]
+        ends = self.steps.source.tolist(), self.targets.tolist()
+        for i, j, chance in zip(*ends[:: -1 if transposed else 1], self.steps.chance, strict=True):
+            rows[i][j] += chance
+        return rows
+
+    @cached_property
+    def _solver(self) -> sparse.Solver:
+        rule = self.chain.rule
+        if len(self.codes) <= _ALWAYS_FACTORED or is_planar(rule, len(self.live)):
+            return sparse.factored(self.matrix)
+        if isinstance(rule, Model) and rule.reversible:
+            weights = seatings(self.stacks, self.chain.merged)
+            return sparse.reversible(self.matrix, weights, self.stacks[list(self.live[:-1])] - 1)
+        if isinstance(rule, Model) or len(self.codes) > 5000:
+            return sparse.iterated(self.matrix)
+        return sparse.factored(self.matrix)  # a user's rule may take any time to end
+
+
+def exact_limit(players: int) -> int:
+    """The most states in a stage solved in fractions. Each later stage lengthens the fractions."""
+    return 4000 // max(players - 2, 2)
+
+
+def is_planar(rule: Rule, live: int) -> bool:
+    """Whether a stage is a walk by short steps on a line or a plane, whose LU stays sparse."""
+    if not isinstance(rule, Model):
+        return live == 2
+    return live <= 3 and rule.bet is not None and rule.bet <= (3 if live == 3 else 30)
+
+
+class Chain:
+    """All that can follow from the `starts`, in each of which every player has chips.
+
+    States that differ only in the order of the `merged` seats are one state. Play is followed
+    while `goes_on` holds of the live seats. Unless the chain is `timed`, a fair game between the
+    last two players is settled in one step.
+    """
+
+    def __init__(
+        self,
+        rule: Rule,
+        starts: Stacks,
+        merged: range = range(0),
+        *,
+        goes_on: Callable[[Seats], bool] = lambda live: True,
+        exact: bool = False,
+        timed: bool = False,
+    ) -> None:
+        self.rule, self.merged, self.exact = rule, merged, exact
+        self.players, self.total = len(starts), int(starts[:, 0].sum())
+        self._settles = rule.fair and not timed
+        self._explored = 0
+        self.stages: dict[Seats, Stage] = {}
+        waiting = {tuple(range(self.players)): [self.codes_of(starts)]}
+        while waiting:
+            live = max(waiting, key=len)
+            stage = self.stages[live] = self._explore(live, _distinct(waiting.pop(live)))
+            if not rule.fair:
+                _require_an_end(stage)
+            for left, links in stage.exits.items():
+                if len(left) > 1 and goes_on(left):
+                    waiting.setdefault(left, []).append(links.codes)
+        self.first = self.stages[tuple(range(self.players))]
+
+    def codes_of(self, stacks: Stacks) -> Codes:
+        stacks = stacks.copy()
+        sort_seats(stacks, self.merged)
+        return encode(stacks, self.total)
+
+    def zeros(self, *shape: int) -> Numbers:
+        return np.full(shape, Fraction(0)) if self.exact else np.zeros(shape)
+
+    def ratio(self, top: Any, bottom: Any) -> Any:
+        """A quotient of integers or of arrays, in the chain's kind of number."""
+        if self.exact:
+            return np.frompyfunc(Fraction, 2, 1)(top, bottom)
+        return np.asarray(top / bottom, dtype=float)
+
+    def _explore(self, live: Seats, seeds: Codes) -> Stage:
+        found: dict[Seats, list[Links]] = defaultdict(list)
+        layers, beyond_seeds, numbered = [seeds], set[int](), 0
+        while len(layers[-1]):
+            fresh = set[int]()
+            self._require_room(numbered + len(layers[-1]))
+            for first in range(0, len(layers[-1]), _STATES_AT_ONCE):
+                codes = layers[-1][first : first + _STATES_AT_ONCE]
+                for left, links in self._links(live, codes, numbered).items():
+                    found[left].append(links)
+                    if left == live:
+                        known = seeds.take(np.searchsorted(seeds, links.codes), mode="clip")
+                        fresh.update(links.codes[known != links.codes].tolist())
+                numbered += len(codes)
+                self._require_room(numbered)
+            fresh -= beyond_seeds
+            beyond_seeds |= fresh
+            layers.append(np.array(sorted(fresh), seeds.dtype))
+        codes = np.concatenate(layers)
+        order = np.argsort(codes, kind="stable")
+        joined = {
+            left: Links(*map(np.concatenate, zip(*parts, strict=True)))
+            for left, parts in found.items()
+        }
+        if beyond_seeds:
+            number = np.argsort(order)
+            joined = {left: x._replace(source=number[x.source]) for left, x in joined.items()}
+        steps = joined.pop(live, Links(np.zeros(0, np.int64), codes[:0], self.zeros(0)))
+        return Stage(self, live, codes[order], steps, joined)
+
+    def _links(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Links]:
+        """The moves from some states, which are numbered from `first`, by who is left."""
+        stacks = decode(codes, self.total, self.players)
+        if len(live) == 2 and self._settles:
+            source, after, chance = self._settlement(stacks, live)
+        else:
+            source, after, one_in = self.rule.moves(stacks, live)
+            chance = self.ratio(1, one_in)
+            self._explored += len(source)
+        sort_seats(after, self.merged)
+        source, targets = (source + first).astype(np.int32), encode(after, self.total)
+        patterns = np.zeros(len(source), np.int16)
+        for seat in live:
+            patterns += (after[seat] > 0) * np.int16(1 << seat)
+        links = {}
+        for pattern in np.flatnonzero(np.bincount(patterns)).tolist():
+            chosen = patterns == pattern
+            left = tuple(seat for seat in live if pattern >> seat & 1)
+            links[left] = Links(source[chosen], targets[chosen], chance[chosen])
+        return links
+
+    def _settlement(self, stacks: Stacks, live: Seats) -> Moves:
+        """One bet for all the chips, with its chance in place of `one_in`."""
+        states = stacks.shape[1]
+        after = np.zeros((self.players, 2 * states), np.int64)
+        after[live[0], :states] = after[live[1], states:] = self.total
+        chance = self.ratio(stacks[list(live)].ravel(), self.total)
+        return Moves(np.tile(np.arange(states), 2), after, chance)
+
+    def _require_room(self, states: int) -> None:
+        if self.exact and states > (most := exact_limit(self.players)):
+            raise InputError(
+                f"Fractions need a chain of at most {most:,} states, and this one has "
+                "more. Ask for floats, or use fewer chips."
+            )
+        if not isinstance(self.rule, Model) and self._explored > MAX_EXPLORED_MOVES:
+            raise InputError(
+                f"The rule {self.rule.name} makes more than {MAX_EXPLORED_MOVES:,} moves from "
+                "these stacks, which is the limit. Use fewer chips, or mark it symmetric if it is."
+            )
+
+
+def _distinct(codes: list[Codes]) -> Codes:
+    ordered: Codes = np.sort(np.concatenate(codes))
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
+
+
+def _require_an_end(stage: Stage) -> None:
+    """Refuse a rule under which play can go on for ever."""
+    size = len(stage.codes)
+    leaving = np.concatenate([np.zeros(0, np.int64), *(x.source for x in stage.exits.values())])
+    later = np.concatenate([stage.targets, np.full(len(leaving), size)])
+    earlier = np.concatenate([stage.steps.source, leaving])
+    backwards = csr_array((np.ones(len(later)), (later, earlier)), shape=(size + 1, size + 1))
+    stuck = np.setdiff1d(np.arange(size), breadth_first_order(backwards, size)[0])
+    if len(stuck):
+        raise InputError(
+            f"Under the rule {stage.chain.rule.name}, nobody is ever ruined from "
+            f"{tuple(stage.stacks[:, stuck[0]].tolist())}. Give every state a way to end."
+        )
