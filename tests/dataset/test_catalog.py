@@ -46,6 +46,8 @@ def test_a_partial_dataset_says_what_it_lacks(cli, build):
         assert "--only tower3`" in cli.refused(*command)
     connection = oddsbase.connect()
     assert connection.sql("SELECT count(*) FROM tower3_any").fetchall() == [(6 * 120,)]
+    build(10, "--data", "dice-alone", only=["dice"])
+    connection = oddsbase.connect("dice-alone")
     for name in named_queries():
         with pytest.raises(duckdb.Error, match="--only"):
             connection.sql(f"FROM {name}()").fetchall()

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from oddsbase.chance.moments import mean_of, variance_of
 from oddsbase.chance.odds import Ratio, convert_odds, parse_ratio, ratio_text
-from oddsbase.chance.values import Number, exact, exact_probability, mean_of, variance_of
 from oddsbase.errors import InputError
+from oddsbase.values import Number, exact, exact_probability
 
 Verdict = Literal["fair", "favorable", "unfair"]
 

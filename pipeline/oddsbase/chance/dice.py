@@ -9,9 +9,10 @@ from fractions import Fraction
 from itertools import accumulate, product
 from math import lcm, log10
 
-from oddsbase.chance.values import Number, exact, exact_probability, mean_of, variance_of, whole
+from oddsbase.chance.moments import mean_of, variance_of
 from oddsbase.errors import InputError
 from oddsbase.notation import fraction_text
+from oddsbase.values import Number, exact, exact_probability, whole
 
 MAX_VALUES = 100_000
 MAX_FACE = 10**9

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, get_args
 
-from oddsbase.chance.values import Number, exact, exact_probability
 from oddsbase.errors import InputError, unknown
 from oddsbase.notation import fraction_text
+from oddsbase.values import Number, exact, exact_probability
 
 Form = Literal["probability", "for", "against", "decimal", "american"]
 Ratio = Number | tuple[Number, Number]

@@ -6,9 +6,9 @@ from fractions import Fraction
 from math import log10
 from typing import Literal
 
-from oddsbase.chance.values import Number, exact_probability, whole
 from oddsbase.errors import InputError, unknown
 from oddsbase.markov.exact import expected_rewards
+from oddsbase.values import Number, exact_probability, whole
 
 Strategy = Literal["timid", "bold"]
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.chance.dice import Die, as_die
-from oddsbase.chance.values import whole
 from oddsbase.errors import InputError, unknown
+from oddsbase.values import whole
 
 Method = Literal["ceiling", "quantile", "rejection"]
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from oddsbase.markov.arrays import Floats
+
 Flags = NDArray[np.bool_]
 
 # Products of smaller chances would be subnormal, which processors multiply very slowly.

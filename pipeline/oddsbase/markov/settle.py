@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from oddsbase.errors import OddsbaseError
-from oddsbase.markov.dense import Floats
+from oddsbase.markov.arrays import Floats
 
 _STEPS_A_ROUND = 16
 _ROUNDS_REMEMBERED = 6

@@ -10,8 +10,9 @@ from oddsbase.ruin.chains import sizing
 from oddsbase.ruin.chains.engine import Numbers, exact_limit
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.custom import BettingRule, CheckedRule
-from oddsbase.ruin.request import MAX_STACK, ModelChoice, check_whole, checked_request
+from oddsbase.ruin.request import MAX_STACK, ModelChoice, checked_request
 from oddsbase.ruin.rules import TOWER, Model, Rule, Seats, Stacks, named_model
+from oddsbase.values import whole
 
 MAX_PLAYERS = 10
 MAX_DISTRIBUTION_ROUNDS = 2_000_000
@@ -64,7 +65,7 @@ def checked_game(
     if model == "brownian":
         if exact:
             raise InputError("The Brownian limit has no exact fractions. Use the model tower.")
-        check_whole(max(chips), "largest stack, in the stacks' smallest unit,", 1, MAX_STACK)
+        whole(max(chips), "largest stack, in the stacks' smallest unit,", 1, MAX_STACK)
         rule = TOWER
     elif isinstance(model, str):
         rule = named_model(model, request.bet)

@@ -13,6 +13,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from oddsbase.errors import InputError
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.answers import Duration, Equities, Orders, Places, UncertaintyKind
 from oddsbase.ruin.chains import extrapolation, questions, sizing
 from oddsbase.ruin.chains.engine import Chain, Numbers
@@ -23,13 +24,11 @@ from oddsbase.ruin.game import (
     require_few_rounds,
     require_short_distribution,
 )
-from oddsbase.ruin.request import ModelChoice
+from oddsbase.ruin.request import MAX_ORDER_PLAYERS, ModelChoice
 from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
 from oddsbase.ruin.sampled import sampling
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
-from oddsbase.ruin.sampled.play import Floats
 
-MAX_ORDER_PLAYERS = 8
 ROUNDING = 1e-11
 """The least uncertainty claimed for a chain solved in floats."""
 _BEYOND_SAMPLING = 2e-5

@@ -17,12 +17,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbase.markov.arrays import Floats
+
 SUBSETS, INTEGRAL = "sum over subsets", "integral"
 ERROR = 1e-12
 """The relative error of either method in floats, with a margin over the worst measured."""
 MAX_PLAYERS, MAX_PLACES_PLAYERS, MAX_EXACT_PLAYERS = 1000, 300, 12
 
-Floats = NDArray[np.float64]
 
 _SUBSET_PLAYERS = 10
 _FLOATS_AT_ONCE = 2**22

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from oddsbase.errors import InputError
 from oddsbase.ruin.answers import Duration, Number, Orders, Places
-from oddsbase.ruin.request import check_whole
+from oddsbase.values import whole
 
 MAX_DIGITS = 10_000
 
@@ -22,7 +22,7 @@ class Precision:
 
     def __post_init__(self) -> None:
         if self.digits is not None:
-            check_whole(self.digits, "number of digits", 1, MAX_DIGITS)
+            whole(self.digits, "number of digits", 1, MAX_DIGITS)
             if self.exact:
                 raise InputError("Ask for exact fractions or for a number of digits, not both.")
 

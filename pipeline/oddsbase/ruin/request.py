@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from numbers import Integral, Rational, Real
+from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from oddsbase.errors import InputError, unknown
 from oddsbase.notation import amount_text
 from oddsbase.ruin.rules import MODELS, named_model
+from oddsbase.values import whole
 
 if TYPE_CHECKING:
     from oddsbase.ruin.custom import BettingRule, Round
@@ -19,6 +20,7 @@ Amount = float | Fraction | Decimal
 ModelChoice: TypeAlias = "str | BettingRule | Round"
 
 MAX_STACK = 10**14
+MAX_ORDER_PLAYERS = 8
 SCALE_FREE = ("brownian", "icm")
 """The models that have no bets, so that only the stacks' proportions matter."""
 
@@ -75,15 +77,15 @@ def checked_request(
     has_bet = isinstance(model, str) and model in MODELS and MODELS[model].bet is not None
     amounts = [*chips, stake] if has_bet else chips
     scale = math.lcm(*(amount.denominator for amount in amounts))
-    whole = [amount.numerator * (scale // amount.denominator) for amount in amounts]
-    unit = 1 if counts_chips else math.gcd(*whole)
-    whole = [amount // unit for amount in whole]
-    if max(*chips, stake) > MAX_STACK or (max(whole) > MAX_STACK and model not in SCALE_FREE):
+    counts = [amount.numerator * (scale // amount.denominator) for amount in amounts]
+    unit = 1 if counts_chips else math.gcd(*counts)
+    counts = [amount // unit for amount in counts]
+    if max(*chips, stake) > MAX_STACK or (max(counts) > MAX_STACK and model not in SCALE_FREE):
         raise InputError(
             f"Stacks and bets are limited to {MAX_STACK:,} of their smallest unit. "
             "Use fewer chips, or fewer decimal places."
         )
-    return Request(tuple(whole[: len(chips)]), model, whole[-1] if has_bet else 1, error, seed)
+    return Request(tuple(counts[: len(chips)]), model, counts[-1] if has_bet else 1, error, seed)
 
 
 def checked_model(model: ModelChoice, bet: Fraction) -> ModelChoice:
@@ -104,18 +106,7 @@ def checked_model(model: ModelChoice, bet: Fraction) -> ModelChoice:
 def check_sampling(error: float | None, seed: int) -> None:
     if error is not None and not (isinstance(error, Real) and 1e-15 <= error <= 0.1):
         raise InputError(f"The error must be from 1e-15 to 0.1, such as 0.0001, not {error!r}.")
-    check_whole(seed, "seed", 0, 2**64 - 1)
-
-
-def check_whole(value: object, what: str, least: int, most: int) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(
-            f"The {what} must be a whole number from {least} to {most:,}, not {value!r}."
-        )
+    whole(seed, "seed", 0, 2**64 - 1)
 
 
 def exact_amounts(values: Iterable[Amount], what: str) -> list[Fraction]:

@@ -13,10 +13,16 @@ from oddsbase.ruin import icm
 from oddsbase.ruin.answers import Duration, Equities, Orders, Places
 from oddsbase.ruin.formulas import rounds, three, uneven
 from oddsbase.ruin.precision import Precision
-from oddsbase.ruin.request import SCALE_FREE, Amount, ModelChoice, Request, checked_request
+from oddsbase.ruin.request import (
+    MAX_ORDER_PLAYERS,
+    SCALE_FREE,
+    Amount,
+    ModelChoice,
+    Request,
+    checked_request,
+)
 
 FORMULA = "formula"
-MAX_ORDER_PLAYERS = 8
 
 
 def ruin_places(

@@ -12,7 +12,6 @@ from numbers import Real
 from typing import get_args
 
 from oddsbase.chance.odds import Ratio
-from oddsbase.chance.values import Number, whole
 from oddsbase.errors import InputError, unknown
 from oddsbase.snakes.cube import CubeAction, cube_action
 from oddsbase.snakes.game import Game
@@ -21,6 +20,7 @@ from oddsbase.snakes.races import pair_wins, race_wins
 from oddsbase.snakes.simulation import Estimate, estimates
 from oddsbase.snakes.turns import Turns, turns_of
 from oddsbase.snakes.wagers import Wager, wager_on
+from oddsbase.values import Number, whole
 
 SnakesGame = Game
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from oddsbase.chance.values import whole
 from oddsbase.errors import InputError
+from oddsbase.values import whole
 
 DEFAULT_SIZE = 100
 MAX_SIZE = 2000

@@ -15,7 +15,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Flags, Floats
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.dense import Flags
 from oddsbase.markov.settle import fixed_point
 from oddsbase.snakes.races import pair_wins
 from oddsbase.snakes.rules import power_of_two

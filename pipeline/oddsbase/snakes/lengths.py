@@ -11,7 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Flags, Floats, squarings, variance_of_steps
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.dense import Flags, squarings, variance_of_steps
 from oddsbase.markov.graph import fewest_counted, reverse
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns

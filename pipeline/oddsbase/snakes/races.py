@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Floats, squarings
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.dense import squarings
 from oddsbase.snakes.turns import Turns, too_slow
 
 MAX_PLAYERS = 8

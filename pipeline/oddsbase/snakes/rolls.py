@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Flags, Floats
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.dense import Flags
 from oddsbase.markov.graph import reachable, reverse
 from oddsbase.snakes.game import Game, Position, resting
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from oddsbase.chance.dice import Die
-from oddsbase.chance.values import whole
 from oddsbase.errors import InputError, unknown
 from oddsbase.snakes.boards import MAX_SIZE
+from oddsbase.values import whole
 
 Overshoot = Literal["stay", "win", "bounce", "bounce-rest"]
 ThirdSix = Literal["ordinary", "square-1", "square-1-climb", "start", "cancel"]

@@ -6,13 +6,13 @@ from math import sqrt
 
 import numpy as np
 
-from oddsbase.chance.values import whole
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Floats
+from oddsbase.markov.arrays import Floats
 from oddsbase.snakes.lengths import clock, quantiles, summaries
 from oddsbase.snakes.races import race_wins
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable
 from oddsbase.snakes.turns import Turns
+from oddsbase.values import whole
 
 MAX_ROLLS = 5 * 10**9
 MAX_MEAN_ROLLS = 100_000

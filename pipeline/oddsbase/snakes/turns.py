@@ -6,12 +6,13 @@ from itertools import count, groupby, takewhile
 
 import numpy as np
 
-from oddsbase.chance.values import whole
 from oddsbase.errors import InputError
-from oddsbase.markov.dense import Floats, expected_rewards
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.dense import expected_rewards
 from oddsbase.markov.graph import reachable
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable, roll_table
+from oddsbase.values import whole
 
 MAX_MEAN_TURNS = 1e100
 

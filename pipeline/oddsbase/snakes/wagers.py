@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from oddsbase.chance.bets import Verdict, evaluate_bet
 from oddsbase.chance.odds import Ratio, parse_ratio
-from oddsbase.chance.values import Number
 from oddsbase.errors import InputError
+from oddsbase.values import Number
 
 
 @dataclass(frozen=True)

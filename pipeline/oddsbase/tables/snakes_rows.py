@@ -13,7 +13,7 @@ from oddsbase.snakes.boards import Board
 from oddsbase.snakes.game import Game
 
 if TYPE_CHECKING:
-    from oddsbase.markov.dense import Floats
+    from oddsbase.markov.arrays import Floats
     from oddsbase.snakes.cube import CubeState
 
 ROWS_PER_BATCH = 250_000

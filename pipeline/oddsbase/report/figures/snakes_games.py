@@ -9,13 +9,13 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from oddsbase.chance.values import whole
 from oddsbase.files import replacing
 from oddsbase.report.figures.snakes_board import centre, draw_board
 from oddsbase.report.style import YELLOW, plain
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.simulation import check_playable, seeded, watch_game
 from oddsbase.snakes.turns import turns_of
+from oddsbase.values import whole
 
 MAX_GAMES = 200
 MAX_ROLLS_DRAWN = 100_000

@@ -9,11 +9,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.chains.engine import Chain
 from oddsbase.ruin.chains.questions import PlaceTable, order_chances, seat_first
 from oddsbase.ruin.chains.states import all_states, encode, sort_seats
 from oddsbase.ruin.rules import TOWER, Seats, Stacks
-from oddsbase.ruin.sampled.play import Floats
 
 LEAST_SECOND_SHARE = 0.01
 _NODES = 7

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.chains.questions import mean_rounds, seat_places, timed_chain, whole_table
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.rules import Model, Stacks
-from oddsbase.ruin.sampled.play import Floats
 
 
 class WholeTotal(NamedTuple):

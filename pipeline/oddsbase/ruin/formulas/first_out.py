@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from oddsbase.markov.arrays import Floats
 
 ERROR = 1e-13
 """The absolute error of each chance, with a margin over the worst measured."""

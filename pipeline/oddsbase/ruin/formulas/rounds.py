@@ -12,14 +12,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
+from oddsbase.markov.arrays import Floats
 
 TAIL = 1e-15
 MAX_ROUNDS = 8_000_000
 
-Floats = NDArray[np.float64]
 
 _NEGLIGIBLE = 90.0  # a mode that has shrunk by exp(−90) is below rounding, even in the tail
 

@@ -19,12 +19,11 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
-from numpy.typing import NDArray
 
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.formulas.synthesis import RealSynthesis
-from oddsbase.ruin.formulas.triangle import ORDERS, Stacks
-
-Floats = NDArray[np.float64]
+from oddsbase.ruin.formulas.triangle import ORDERS
+from oddsbase.ruin.rules import Stacks
 
 _BLOCK = 32  # rows of the strip in hand at once, so that they stay in the cache
 _NEGLIGIBLE = 39.0  # a mode that has shrunk by exp(−39) is below rounding

@@ -3,9 +3,8 @@
 from itertools import permutations
 
 import numpy as np
-from numpy.typing import NDArray
 
-Stacks = NDArray[np.int64]
+from oddsbase.ruin.rules import Stacks
 
 ORDERS = tuple(permutations((1, 2, 3)))
 """Players as they go out, the winner last."""

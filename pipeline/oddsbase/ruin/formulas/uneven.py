@@ -10,7 +10,8 @@ from itertools import permutations
 
 import numpy as np
 
-from oddsbase.ruin.formulas.first_out import ERROR, Floats, limit_first_out
+from oddsbase.markov.arrays import Floats
+from oddsbase.ruin.formulas.first_out import ERROR, limit_first_out
 
 DEEP_BETS = 4
 

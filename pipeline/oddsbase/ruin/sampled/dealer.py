@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.rules import Model, Seats, everyone
 from oddsbase.ruin.sampled.limit_gap import depths_for, limit_gap, rounds_law
-from oddsbase.ruin.sampled.play import SECONDS_A_SEAT_BET, Floats, play_limit, play_rounds
+from oddsbase.ruin.sampled.play import SECONDS_A_SEAT_BET, play_limit, play_rounds
 
 BATCH = 16_384
 DEFAULT_SECONDS = 7.0

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.rules import Model, everyone
-from oddsbase.ruin.sampled.play import Floats
 
 _FEWEST_BETS = 4
 

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.rules import Model, gains
-
-Floats = NDArray[np.float64]
 
 # Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
 _SECONDS_A_PASS = 2e-5

@@ -12,6 +12,7 @@ from math import hypot, sqrt
 import numpy as np
 
 from oddsbase.errors import InputError
+from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.chains.states import count_states
 from oddsbase.ruin.rules import Model, Seats
 from oddsbase.ruin.sampled.dealer import (
@@ -22,7 +23,6 @@ from oddsbase.ruin.sampled.dealer import (
     timing_dealer,
 )
 from oddsbase.ruin.sampled.limit_gap import cut_values
-from oddsbase.ruin.sampled.play import Floats
 
 DEFAULT_ERROR = 5e-4
 DEFAULT_ROUNDS_ERROR = 3e-3

@@ -1,16 +1,13 @@
 """The numbers that callers give, checked and made exact."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
-from typing import TypeVar
 
 from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
 
 Number = Fraction | Decimal | float | int | str
-Value = TypeVar("Value", int, Fraction)
 
 
 def exact(value: Number, what: str) -> Fraction:
@@ -29,16 +26,7 @@ def exact_probability(value: Number) -> Fraction:
     return chance
 
 
-def whole(value: int, what: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
+def whole(value: object, what: str, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"The {what} must be a whole number from {low:,} to {high:,}.")
     return int(value)
-
-
-def mean_of(distribution: Iterable[tuple[Value, Fraction]]) -> Fraction:
-    return sum((value * chance for value, chance in distribution), Fraction(0))
-
-
-def variance_of(distribution: Iterable[tuple[Value, Fraction]]) -> Fraction:
-    pairs = list(distribution)
-    return mean_of((value**2, chance) for value, chance in pairs) - mean_of(pairs) ** 2
