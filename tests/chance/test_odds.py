@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbase import InputError, Odds, convert_odds, evaluate_bet
+from oddsbase import InputError, convert_odds, evaluate_bet
+from oddsbase.chance.odds import Odds
 
 chances = st.fractions(0, 1, max_denominator=10**6)
 sides = st.integers(1, 1000)

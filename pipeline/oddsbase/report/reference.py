@@ -1,31 +1,20 @@
 """The pages of docs/ that derive from the code: `python -m oddsbase.report.reference docs`."""
 
-import dataclasses
-import inspect
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import oddsbase
 from oddsbase.dataset.query.definitions import named_queries, views
 from oddsbase.files import write_text
+from oddsbase.report.api_page import api_page
 from oddsbase.tables import all_tables
 
 _GENERATED = "<!-- Written by `python -m oddsbase.report.reference docs`. Edit the source. -->"
 
 
 def pages() -> dict[str, str]:
-    blocks = {"tables.md": _tables_page(), "api.md": _api_page()}
+    blocks = {"tables.md": _tables_page(), "api.md": api_page()}
     return {name: "\n\n".join([_GENERATED, *page]) + "\n" for name, page in blocks.items()}
-
-
-def members(kind: type) -> list[str]:
-    """A public class's fields, then its own public methods and properties."""
-    is_data = dataclasses.is_dataclass(kind)
-    fields = [f.name for f in dataclasses.fields(kind)] if is_data else getattr(kind, "_fields", [])
-    return [name for name in dict.fromkeys([*fields, *vars(kind)]) if not name.startswith("_")]
 
 
 def _tables_page() -> Iterator[str]:
@@ -57,45 +46,6 @@ def _tables_page() -> Iterator[str]:
         yield query.explanation
         if query.parameter_help:
             yield "\n".join(f"- `{name}`: {text}" for name, text in query.parameter_help.items())
-
-
-def _api_page() -> Iterator[str]:
-    yield "# Python API"
-    yield (
-        "These names of `oddsbase` are the whole public API, and each keeps working in later"
-        " releases.\nAll else is internal. Bad input raises `InputError`."
-    )
-    for name in oddsbase.__all__:
-        item = getattr(oddsbase, name)
-        yield f"## {name}"
-        if inspect.isfunction(item):
-            yield f"```text\n{_signature(name, item)}\n```"
-        yield inspect.getdoc(item) or ""
-        if inspect.isclass(item) and members(item):
-            yield "\n".join(_member_line(item, member) for member in members(item))
-
-
-def _member_line(kind: type, name: str) -> str:
-    if name in (annotations := inspect.get_annotations(kind)):
-        return f"- `{name}: {_plain(inspect.formatannotation(annotations[name]))}`"
-    member = getattr(kind, name)
-    shown = _signature(name, member) if callable(member) else name
-    summary = " ".join((inspect.getdoc(member) or "").partition("\n\n")[0].split())
-    return f"- `{shown}`{summary and ': '}{summary}"
-
-
-def _signature(name: str, function: Any) -> str:
-    """Names and defaults. The types are in the source, for editors and type checkers."""
-    signature = inspect.signature(function)
-    bare = [
-        p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"
-    ]
-    returned = _plain(inspect.formatannotation(signature.return_annotation))
-    return f"{name}{inspect.Signature(bare)} -> {returned}"
-
-
-def _plain(annotation: str) -> str:
-    return re.sub(r"\b(?:\w+\.)+(?=\w)", "", annotation.strip("'"))
 
 
 def _grid(header: tuple[str, ...], *rows: tuple[str, ...]) -> str:
