@@ -1,0 +1,86 @@
+"""The manual's examples run, its links lead somewhere, and its generated pages are current.
+
+A block fenced as `sh` or `python` is run. One fenced as `shell` needs a server or a user's file.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from oddsbase.cli.main import run
+from oddsbase.report.reference import pages
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def default_dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("default") / "data"
+    assert run(["build", "--no-prefect", "--data", str(folder)]) == 0
+    return folder
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
+)
+def test_the_examples_run(cli, default_dataset, page):
+    shutil.copytree(default_dataset, "data")
+    names = {}
+    for language, block in EXAMPLE.findall(page.read_text()):
+        if language == "python":
+            exec(compile(block, page.name, "exec"), names)
+            continue
+        for line in block.replace("\\\n", " ").splitlines():
+            program, *arguments = shlex.split(line, comments=True)
+            result = cli(*arguments)
+            assert (program, result.code) == ("oddsbase", 0), f"{line}\n{result.err}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in slugs, f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
+
+
+def test_the_generated_pages_are_current():
+    for name, text in pages().items():
+        assert (ROOT / "docs" / name).read_text() == text, (
+            "python -m oddsbase.report.reference docs"
+        )
+
+
+def test_the_readmes_figures_are_the_datasets(cli, default_dataset):
+    def first(sql):
+        return cli.rows("sql", sql, "--data", default_dataset)[0]
+
+    gap = first("FROM icm_deviation()")
+    worst = first("FROM icm_deviation_by_total() WHERE total = 300")
+    limit = first("FROM scaling_limit()")
+    passes = first("SELECT count(*) AS n FROM cube_actions() WHERE win > 0.75")["n"]
+    wrong = first("SELECT count(*) AS n FROM cube_rule_of_thumb()")["n"]
+    readme = " ".join(PAGES[0].read_text().split())
+    for figure in (
+        "({stack_1}, {stack_2}, {stack_3})".format(**gap),
+        f"{gap['tower']:.3f}",
+        f"{gap['icm']:.3f}",
+        f"{worst['max_ratio']:.0f} times",
+        f"{limit['first_out_1']:.6f}",
+        f"{limit['limit_first_out_1']:.6f}",
+        f"{passes} positions",
+        f"{wrong} of them",
+    ):
+        assert figure in readme
