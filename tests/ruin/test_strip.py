@@ -43,8 +43,8 @@ def test_matches_fractions_from_the_plain_linear_system(total):
         assert abs(Fraction(u[a, b]) / truth - 1) < 1e-13
 
 
-# Totals on either side of a block of rows, and with quick and awkward lengths for the FFT.
-@pytest.mark.parametrize("total", [63, 64, 65, 66, 67, 128, 130, 211, 318])
+# Totals on either side of where interpolation and a new block begin, with quick and slow FFTs.
+@pytest.mark.parametrize("total", [63, 64, 192, 193, 194, 195, 224, 226, 318])
 def test_every_state_matches_a_refined_sparse_solve(total):
     states, moves, rewards = plain_system(total)
     rows, columns = zip(*((i, j) for i, row in enumerate(moves) for j in row), strict=True)

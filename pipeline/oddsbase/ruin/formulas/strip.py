@@ -25,8 +25,11 @@ from oddsbase.ruin.formulas.synthesis import RealSynthesis
 from oddsbase.ruin.formulas.triangle import ORDERS
 from oddsbase.ruin.rules import Stacks
 
-_BLOCK = 32  # rows of the strip in hand at once, so that they stay in the cache
+_BLOCK = 96  # rows of the strip in hand at once, so that they stay in the cache
+_FFT_BLOCK = 16  # rows that are cut off at the same mode
+_EDGE_ROWS = 16
 _NEGLIGIBLE = 39.0  # a mode that has shrunk by exp(−39) is below rounding
+_INTERPOLATED = 32.0  # and so is an interpolant's error of exp(−32), times the modes' small size
 _SMALLEST_CORNER = 4
 
 
@@ -34,8 +37,9 @@ def order_chances(total: int, states: Stacks) -> Floats:
     """The chance of each of ORDERS (a row) from each of the states of this total (a column)."""
     u = win_and_second(total)
     chances = np.empty((len(ORDERS), states.shape[1]))
+    row_starts = states * u.shape[1]
     for row, (_, second, winner) in zip(chances, ORDERS, strict=True):
-        u.take(states[winner - 1] * u.shape[1] + states[second - 1], out=row, mode="clip")
+        u.take(row_starts[winner - 1] + states[second - 1], out=row, mode="clip")
     return chances
 
 
@@ -47,13 +51,14 @@ def win_and_second(total: int) -> Floats:
     u = _harmonic(np.arange(1, total) / total)
     # Near a = b = 1 the three terms cancel down to 1/S³. That corner is itself a game, whose side
     # is known to full precision, so solving it again restores the lost digits.
+    # Each corner is as small as keeps its side's error, about total³/corner², the same.
     corner = total // 3
     while corner >= _SMALLEST_CORNER:
         a = np.arange(1, corner)
         inside = a[:, None] + a < corner
         again = _harmonic(u[a, corner - a])
         np.copyto(u[1:corner, 1:corner], again[1:corner, 1:corner], where=inside)
-        corner //= 3
+        corner = int((corner**3 / (9 * total)) ** 0.5)
     return u
 
 
@@ -85,23 +90,58 @@ def _harmonic(side: Floats) -> Floats:
 
 
 def _strip_rows(side: Floats) -> Iterator[tuple[int, Floats]]:
-    """Rows 1 … S/2 of H, a block at a time, each block with the number of its first row."""
+    """Rows 1 … S/2 of H, a block at a time, each block with the number of its first row.
+
+    Away from the edge H is smooth in log d, so the deep rows are interpolated from a few dozen.
+    """
+    depths = np.arange(1.0, (len(side) + 1) // 2 + 1)
+    if len(depths) <= _BLOCK:
+        yield 1, _rows_at(side, depths)
+        return
+    nodes, weights = _interpolation(depths[_EDGE_ROWS:])
+    rows = _rows_at(side, np.concatenate([depths[:_EDGE_ROWS], nodes]))
+    yield 1, rows[:_EDGE_ROWS]
+    for start in range(0, len(weights), _BLOCK):
+        yield _EDGE_ROWS + start + 1, weights[start : start + _BLOCK] @ rows[_EDGE_ROWS:]
+
+
+def _interpolation(depths: Floats) -> tuple[Floats, Floats]:
+    """Chebyshev nodes in log d, and the barycentric weights that carry them to these depths.
+
+    Each mode is bounded within π/3 of the real axis of log d, which says how many nodes suffice.
+    """
+    low, high = np.log(depths[[0, -1]] + (-0.25, 0.25))
+    count = int(_INTERPOLATED / np.arcsinh(2 * np.pi / 3 / (high - low)))
+    angles = np.pi * (np.arange(count) + 0.5) / count
+    nodes = np.exp((high + low) / 2 - (high - low) / 2 * np.cos(angles))
+    distances = np.log1p((depths[:, None] - nodes) / nodes)
+    weights = (-1) ** np.arange(count) * np.sin(angles) / distances
+    return nodes, weights / weights.sum(axis=1, keepdims=True)
+
+
+def _rows_at(side: Floats, depths: Floats) -> Floats:
+    """The rows of H at these rising depths, which need not be whole."""
     total = len(side) + 1
     period = 3 * total
     k = np.arange((period + 1) // 2)
     theta = np.pi * k / period
     mu = 2 * np.arcsinh(np.sin(theta / 2) * np.sqrt((2 + np.cos(theta)) / np.cos(theta)))
     sign = 1 - 2 * (k % 2)
-    modes = np.fft.rfft(np.r_[0, side], period)[: len(k)]
-    modes[1:] /= 1 - sign[1:] * np.exp(-mu[1:] * total)
-    synthesis = RealSynthesis(period)
-    for first in range(1, total // 2 + 1, _BLOCK):
-        d = np.arange(first, min(first + _BLOCK, total // 2 + 1))[:, None]
-        alive = slice(np.searchsorted(mu, _NEGLIGIBLE / first))
-        gain = _decay(mu[alive] * (total - d)) - sign[alive] * _decay(mu[alive] * d)
+    modes = np.fft.rfft(side, period)[: len(k)] * np.exp(1j * (np.pi / 3 * (k % 6) - 2 * theta))
+    modes[1:] /= 1 - sign[1:] * _decay(mu[1:] * total)
+    synthesis, rows = RealSynthesis(period), np.empty((len(depths), period))
+    for start in range(0, len(depths), _FFT_BLOCK):
+        d = depths[start : start + _FFT_BLOCK, None]
+        near, far = np.searchsorted(mu, _NEGLIGIBLE / np.array([d[0, 0], total - d[-1, 0]]))
+        gain = -sign[:near] * _decay(mu[:near] * d)
+        gain[:, :far] += _decay(mu[:near][:far] * (total - d))
         gain[:, :1] = (2 * d - total) / total
-        shift = synthesis.half_turns(k[alive] * (total - d))
-        yield first, synthesis.rows(modes[alive] * gain * shift)
+        # exp(−iθd) from the tangent of half its angle, at a quarter of a complex exp's cost.
+        tangent = np.tan(theta[:near] * (d / -2))
+        doubled = 2 * gain / (1 + tangent * tangent)
+        spectra = np.stack([doubled - gain, doubled * tangent], axis=-1).view(complex)[..., 0]
+        rows[start : start + _FFT_BLOCK] = synthesis.rows(spectra * modes[:near])
+    return rows
 
 
 def _decay(exponent: Floats) -> Floats:

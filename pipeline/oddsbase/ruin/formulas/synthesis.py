@@ -1,7 +1,7 @@
 """Inverse real FFTs of any length, for spectra whose high modes are all zero.
 
 A length with a large prime factor goes by Bluestein's identity kj = (k² + j² − (j − k)²)/2, which
-makes the transform a convolution. Doing that here and not in the FFT library is some four times
+makes the transform a convolution. Doing that here and not in the FFT library is
 quicker: two real rows share one complex transform, and the missing modes shorten it.
 """
 
@@ -17,14 +17,11 @@ _LARGEST_QUICK_FACTOR = 61
 class RealSynthesis:
     def __init__(self, length: int) -> None:
         self._length = length
-        self._roots: Complex = np.exp(1j * np.pi / length * np.arange(-length, length))
         self._is_quick = _is_smooth(length)
         if not self._is_quick:
-            self._chirp = self.half_turns(np.arange(2 * length) ** 2)
-
-    def half_turns(self, steps: NDArray[np.int64]) -> Complex:
-        """exp(iπ·steps/length), reduced as integers so that large phases lose nothing."""
-        return self._roots.take((steps + self._length) % (2 * self._length))
+            # exp(iπn²/length), reduced as integers so that large phases lose nothing.
+            steps = (np.arange(length + length // 2) ** 2 + length) % (2 * length) - length
+            self._chirp: Complex = np.exp(1j * np.pi / length * steps)
 
     def rows(self, spectra: Complex) -> NDArray[np.float64]:
         """`irfft` of each row, which holds the modes from 0 up to less than length/2."""
