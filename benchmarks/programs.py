@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -81,10 +82,13 @@ def rewrite_seconds(folder: Path) -> float:
 
 
 def large_builds(rounds: int, folder: Path) -> Iterator[Result]:
-    one, two, small, floor = [], [], [], []
+    one, two, small, floor, apart = [], [], [], [], []
     for _ in range(rounds):
         small.append(build(folder, TENTH, 1))
         few = read_manifest(folder).tables["tower3"].rows
+        with ThreadPoolExecutor(2) as pool:
+            costs = pool.map(lambda path: build(path, BOUND, 1), [folder, folder.with_name("twin")])
+            apart.append(max(cost.wall for cost in costs) / 2)
         one.append(build(folder, BOUND, 1))
         manifest = read_manifest(folder)
         two.append(build(folder, BOUND, 2))
@@ -107,6 +111,13 @@ def large_builds(rounds: int, folder: Path) -> Iterator[Result]:
         [c.wall for c in two],
         [c.wall for c in one],
         f"the same bytes; peak {peak[1]} and {peak[0]}",
+    )
+    yield Result(
+        "Two separate such builds at once, time each",
+        "1 worker",
+        apart,
+        [c.wall for c in one],
+        "what the machine's second core can give",
     )
     per_state = [c.wall / many for c in one], [c.wall / few for c in small]
     yield Result(

@@ -12,22 +12,22 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from oddsbase.dataset.build.plan import Plan
 from oddsbase.dataset.build.settings import Settings
-from oddsbase.dataset.build.stage import Job, OnDone, stage, use_one_blas_thread
+from oddsbase.dataset.build.stage import Job, stage
 from oddsbase.dataset.build.update import Change
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase_flows.cluster import Cluster
 from oddsbase_flows.server import prefect_server
+from oddsbase_flows.workers import OnDone, Stage, local_workers
 
 Commit = Callable[[list[FileEntry]], Change]
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
-def solve_partition(folder: Path, job: Job) -> list[FileEntry]:
-    return stage(folder, job)
-
-
 def run_build_flow(settings: Settings, plan: Plan, on_done: OnDone, commit: Commit) -> Change:
     # The plan is closed over, because a large one would pass the limit on a flow's parameters.
+    @task(name="solve", cache_policy=NO_CACHE, persist_result=False)
+    def solve_partition(folder: Path, job: Job) -> list[FileEntry]:
+        return run_job(folder, job)
+
     @task(name="commit", cache_policy=NO_CACHE, persist_result=False)
     def commit_partitions(files: list[FileEntry]) -> Change:
         return commit(files)
@@ -46,20 +46,21 @@ def run_build_flow(settings: Settings, plan: Plan, on_done: OnDone, commit: Comm
         post_summary(_summary(change, partitions))
         return change
 
-    with _task_runner(settings) as runner, use_one_blas_thread():
+    with _where_to_run(settings, plan) as (runner, run_job):
         return build.with_options(task_runner=runner)(plan.folder.absolute(), len(plan.jobs))
 
 
 @contextmanager
-def _task_runner(settings: Settings) -> Iterator[TaskRunner[Any]]:
-    """Where the tasks run, with a Prefect server that they can reach."""
+def _where_to_run(settings: Settings, plan: Plan) -> Iterator[tuple[TaskRunner[Any], Stage]]:
+    """The task runner and what its tasks call, with a Prefect server that they can reach."""
     if not settings.dask:
-        with prefect_server():
-            yield ThreadPoolTaskRunner(settings.workers)
+        # Prefect's own process pool would import Prefect in every worker.
+        with local_workers(plan.jobs, settings.workers) as run_job, prefect_server():
+            yield ThreadPoolTaskRunner(settings.workers), run_job
         return
     with Cluster(settings.dask, settings.data) as cluster, prefect_server() as server:
         cluster.require_server(server.api_url)
-        yield cluster.task_runner()
+        yield cluster.task_runner(), stage
 
 
 def post_summary(markdown: str) -> None:

@@ -17,7 +17,6 @@ from oddsbase.dataset.build.lock import forget_holder, holding, timestamp
 from oddsbase.dataset.build.plan import Plan, make_plan, require_disk_space, scope_of
 from oddsbase.dataset.build.runs import Run, append_run, killed_run
 from oddsbase.dataset.build.settings import Settings, load_settings
-from oddsbase.dataset.build.stage import stage_all
 from oddsbase.dataset.build.update import Change, apply_plan
 from oddsbase.dataset.layout import WORK
 from oddsbase.dataset.manifest import FileEntry, Manifest
@@ -25,6 +24,7 @@ from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.tables.scope import Scope
 from oddsbase_flows.progress import Progress
 from oddsbase_flows.signals import exit_on_signals
+from oddsbase_flows.workers import stage_all
 
 
 def read_request(config: Path | None, flags: Mapping[str, Any]) -> tuple[Settings, Scope]:

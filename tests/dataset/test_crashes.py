@@ -9,6 +9,7 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 import oddsbase
@@ -119,6 +120,22 @@ def test_queries_during_builds_see_whole_datasets(cli, processes):
     assert builds.returncode == 0
     assert seen == sorted(seen)
     assert len(set(seen)) > 2
+
+
+def test_a_child_worker_gives_the_same_bytes_and_its_death_loses_nothing(cli, processes, contents):
+    cli.rows(*BUILD, 600, "--workers", 1, "--data", "new")
+    build = processes.start(*BUILD, 600, "--workers", 2)
+
+    def writing_child():
+        assert build.poll() is None
+        children = psutil.Process(build.pid).children()
+        return [p for p in children if any("staging" in file.path for file in p.open_files())]
+
+    [worker] = processes.wait_for(writing_child)
+    processes.wait_for(lambda: len(list(DATA.rglob("*.staged"))) >= 24)
+    worker.kill()
+    assert "A worker died" in build.communicate()[1]
+    finish(cli, contents, 600, contents(Path("new")))
 
 
 def test_a_second_build_is_refused_with_the_holder_named(cli, processes):

@@ -52,7 +52,7 @@ _BUILD_OPTIONS = [
     _option("verify", bool, "Check every row's invariants too, and repair what fails."),
     _option("publish", Path, "Then publish a release in this folder, if data changed.", "DIR"),
     _option("keep", int, "Published versions to keep (default: all).", "N"),
-    _option("no_prefect", bool, "Run the same plan in this process."),
+    _option("no_prefect", bool, "Run the same plan, without starting Prefect."),
     _option("format", Format, "How to print the summary.", case_sensitive=False),
 ]
 

@@ -67,7 +67,7 @@ class Partitioning(Protocol[Unit_co]):
         """What these files hold, in a few words."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table(Generic[Unit]):
     name: str
     description: str

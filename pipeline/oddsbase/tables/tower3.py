@@ -77,7 +77,7 @@ TOWER3 = Table(
     ),
     solver_version=1,
     bytes_per_row=23.5,
-    seconds_per_row=0.4e-6,
+    seconds_per_row=0.35e-6,
 )
 
 TOWER3_ORDERS = Table(
@@ -106,5 +106,5 @@ TOWER3_ORDERS = Table(
     ),
     solver_version=1,
     bytes_per_row=46,
-    seconds_per_row=0.6e-6,
+    seconds_per_row=0.45e-6,
 )

@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
-from oddsbase.tables.declare import Column, Invariant, Table
+from oddsbase.tables.declare import Invariant, Table
 
 
-def first_fault(table: Table[Any], unit: pl.DataFrame) -> str | None:
-    """What is wrong with one unit's rows, if anything."""
-    return _first_broken(table, unit, _shared(table.key, table.values) + table.invariants)
+def first_fault(tables: Sequence[Table[Any]], unit: pl.DataFrame) -> str | None:
+    """What is wrong with one unit's rows, which hold the columns of all these tables."""
+    return _first_broken(tables[0], unit, _rules_of(*tables))
 
 
 def first_fault_in_file(table: Table[Any], batches: Iterable[pl.DataFrame]) -> str | None:
@@ -24,7 +24,7 @@ def first_fault_in_file(table: Table[Any], batches: Iterable[pl.DataFrame]) -> s
         if batch.schema != table.schema:
             return f"its columns are {dict(batch.schema)}, not {dict(table.schema)}"
         rows, seam = pl.concat([unit, batch]), max(unit.height - 1, 0)
-        if fault := _first_broken(table, rows[seam:], _shared(table.key, table.values)):
+        if fault := _first_broken(table, rows[seam:], _shared(table)):
             return fault
         starts = rows[seam:].select(begins_unit.arg_true()).to_series() + seam
         for start, end in pairwise([0, *starts]):
@@ -48,16 +48,23 @@ def _first_broken(table: Table[Any], rows: pl.DataFrame, rules: Sequence[Invaria
 
 
 @cache
-def _shared(key: tuple[Column, ...], values: tuple[Column, ...]) -> tuple[Invariant, ...]:
+def _rules_of(*tables: Table[Any]) -> list[Invariant]:
+    """Each rule once, however many of the tables have it."""
+    rules = (rule for table in tables for rule in (*_shared(table), *table.invariants))
+    return list({(rule.claim, rule.holds.meta.serialize()): rule for rule in rules}.values())
+
+
+@cache
+def _shared(table: Table[Any]) -> tuple[Invariant, ...]:
     rules = []
-    for column in key + values:
+    for column in table.columns:
         value = pl.col(column.name)
         if not column.nullable:
             rules.append(Invariant(f"{column.name} is never null", value.null_count() == 0))
         if column.type == "number":
             rules.append(Invariant(f"{column.name} is finite", value.is_finite().fill_null(True)))
     rises = pl.lit(False)
-    for column in reversed(key):
+    for column in reversed(table.key):
         value = pl.col(column.name)
         rises = (value > value.shift()) | ((value == value.shift()) & rises)
     return (*rules, Invariant("keys are sorted and unique", rises.fill_null(True)))

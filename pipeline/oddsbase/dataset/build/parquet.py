@@ -10,7 +10,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -62,17 +61,21 @@ class PartitionWriter:
         self._temporary = staging / f"{os.urandom(8).hex()}.tmp"
         self._writer = open_writer(self._temporary, table)
         self._schema = arrow_schema(table)
-        self._waiting = self._schema.empty_table()
+        self._waiting = pa.Table.from_batches([], self._schema)
         self._first_key: list[Any] = []
         self._last_key: list[Any] = []
 
-    def add(self, rows: pl.DataFrame) -> None:
-        if rows.is_empty():
+    def add(self, rows: pa.Table) -> None:
+        """Take this table's columns from the rows."""
+        if not rows.num_rows:
             return
-        width = len(self._table.key)
-        self._first_key = self._first_key or list(rows.row(0)[:width])
-        self._last_key = list(rows.row(-1)[:width])
-        waiting = pa.concat_tables([self._waiting, rows.to_arrow().cast(self._schema)])
+        columns = [rows[field.name] for field in self._schema]
+        key = columns[: len(self._table.key)]
+        self._first_key = self._first_key or [column[0].as_py() for column in key]
+        self._last_key = [column[-1].as_py() for column in key]
+        waiting = pa.concat_tables(
+            [self._waiting, pa.Table.from_arrays(columns, schema=self._schema)]
+        )
         full = waiting.num_rows // ROWS_PER_GROUP * ROWS_PER_GROUP
         if full:
             self._writer.write_table(waiting.slice(0, full), ROWS_PER_GROUP)

@@ -1,5 +1,6 @@
 """Decide what a build must do, before it does any of it."""
 
+import math
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -167,4 +168,5 @@ def _jobs(missing: Iterable[tuple[Table[Any], Partition]]) -> list[Job]:
         solve = (table.compute, partition.label, repr(partition.spec))
         sharing = jobs[solve].tables if solve in jobs else ()
         jobs[solve] = Job((*sharing, table.name), partition)
-    return sorted(jobs.values(), key=lambda job: -job.seconds)
+    # Roughly, so that runs of small totals, which are slower than their rows suggest, stay first.
+    return sorted(jobs.values(), key=lambda job: -round(math.log(job.seconds + 0.01, 4)))
