@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from oddsbase import ruin_orders
 from oddsbase.markov.exact import expected_rewards
 from oddsbase.ruin.formulas.strip import order_chances, win_and_second
 from oddsbase.ruin.formulas.synthesis import RealSynthesis
@@ -62,6 +63,15 @@ def test_matches_the_reference_values(row):
     state = np.array([[int(row[f"stack_{player}"])] for player in (1, 2, 3)])
     expected = [float(row["out_{}{}{}".format(*order)]) for order in ORDERS]
     np.testing.assert_allclose(order_chances(state.sum(), state)[:, 0], expected, rtol=1e-11)
+
+
+@pytest.mark.parametrize("total", [715, 721, 733, 922, 982, 997, 1000, 2999])
+def test_the_worst_placed_states_match_ball_arithmetic(total):
+    """The terms cancel most at the tip, and beside a side just outside each corner solved again."""
+    u = win_and_second(total)
+    for a, b in [(1, 1), (1, total // 3), (total // 3, 1), (1, total // 9)]:
+        truth = ruin_orders([a, b, total - a - b]).chances[3, 2, 1]
+        assert abs(u[a, b] / truth - 1) < 5e-12
 
 
 @given(st.integers(3, 700))

@@ -29,7 +29,7 @@ _BLOCK = 96  # rows of the strip in hand at once, so that they stay in the cache
 _FFT_BLOCK = 16  # rows that are cut off at the same mode
 _EDGE_ROWS = 16
 _NEGLIGIBLE = 39.0  # a mode that has shrunk by exp(−39) is below rounding
-_INTERPOLATED = 32.0  # and so is an interpolant's error of exp(−32), times the modes' small size
+_INTERPOLATED = 32.0  # more nodes than make the error exp(−32) were measured to gain nothing
 _SMALLEST_CORNER = 4
 
 
@@ -51,14 +51,13 @@ def win_and_second(total: int) -> Floats:
     u = _harmonic(np.arange(1, total) / total)
     # Near a = b = 1 the three terms cancel down to 1/S³. That corner is itself a game, whose side
     # is known to full precision, so solving it again restores the lost digits.
-    # Each corner is as small as keeps its side's error, about total³/corner², the same.
     corner = total // 3
     while corner >= _SMALLEST_CORNER:
         a = np.arange(1, corner)
         inside = a[:, None] + a < corner
         again = _harmonic(u[a, corner - a])
         np.copyto(u[1:corner, 1:corner], again[1:corner, 1:corner], where=inside)
-        corner = int((corner**3 / (9 * total)) ** 0.5)
+        corner //= 3
     return u
 
 
