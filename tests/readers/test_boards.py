@@ -58,6 +58,9 @@ def test_a_loop_is_legal_unless_jumps_are_chained():
     ("name", "text"),
     [
         ("a.csv", "to,from\n14,4\n6,16\n"),
+        ("a.csv", "Snakes,,Ladders,\nHead,Tail,Bottom,Top\n16,6,4,14\n"),
+        ("a.csv", "Ladders;;;Chutes\nTop;Bottom;;Top;Bottom\n14;4;;16;6\n"),
+        ("a.csv", "start,end,head,tail\n4,14,16,6\n"),
         ("a.csv", "To,Square\n14,4\n6,16\n"),
         ("a.csv", "# to,from\n14,4\n6,16\n"),
         ("a.csv", "Board 7, 1952 edition\n\n#,Start square,End square,Note\n1,4,14,a\n2,16,6,b\n"),
@@ -143,6 +146,19 @@ def test_any_text_is_read_or_refused(pieces):
         assert all(str(begin) in "".join(pieces).replace("²", "2") for begin, _, _ in draft.jumps)
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.json", '[{"head": 16, "tail": 6, "from": 4, "to": 14}]', "two jumps"),
+        ("a.csv", "head,tail,bottom,top\n16,6,4,14\n", "which way"),
+        ("a.csv", "Snakes,,Ladders,\nfrom,to,from,to\n6,16,4,14\n", "snake from 6 goes up"),
+    ],
+)
+def test_no_jump_of_two_side_by_side_is_lost(write, name, text, message):
+    with pytest.raises(InputError, match=message):
+        snakes_game(write(name, text))
+
+
 def test_the_size_comes_from_the_option_then_the_file(write):
     path = write("a.csv", 'Size;"1,000"\r\nfrom;to\r\n9;131\r\n', "utf-16")
     assert snakes_game(path).board.size == 1000
@@ -198,6 +214,7 @@ def test_rules_from_a_file(write):
         ("start = 100", "must come before"),
         ("chained = 1", "true or false"),
         ('die = "-1:1,2:1"', "below 0"),
+        ("die = 6", "Write d6"),
     ],
 )
 def test_bad_rules_are_refused(write, text, message):

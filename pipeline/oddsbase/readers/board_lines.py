@@ -12,6 +12,7 @@ from oddsbase.readers.jumps import (
     Draft,
     Kind,
     Role,
+    jumps_named,
     kind_named,
     role_named,
     words,
@@ -64,6 +65,8 @@ class _Reader:
     draft: Draft
     section: Kind | None = None
     header: list[tuple[Kind | None, Columns]] = field(default_factory=list)
+    groups: dict[int, Kind] = field(default_factory=dict)
+    """Headings that stand side by side above the header, by column."""
     width: int = 0
     count: tuple[int, str] | None = None
     """A number alone on its line, and where."""
@@ -75,7 +78,11 @@ class _Reader:
         line = " ".join(" ".join(filled).casefold().replace('"', "").split())
         has_digits = any(character.isdigit() for character in line)
         if header := _header(cells):
-            self.header, self.width = header, len(_cells(cells))
+            self.header = [(kind or self._kind_over(columns), columns) for kind, columns in header]
+            self.width = len(_cells(cells))
+        elif len(filled) > 1 and all(cell.casefold() in KINDS for cell in filled):
+            self.groups = {at: KINDS[cell.casefold()] for at, cell in enumerate(cells) if cell}
+            self.section = None
         elif has_digits and (size := _SIZE.fullmatch(line) or self._size_in_title(line)):
             self.draft.set_size(size[1], where)
         elif not has_digits and (len(filled) == 1 or not self.header or not words(line)):
@@ -107,10 +114,14 @@ class _Reader:
                 f"{self.counted_jumps}. If it is the board's size, write `size = {count}`."
             )
 
+    def _kind_over(self, columns: Columns) -> Kind | None:
+        return next((self.groups[at] for at in columns.values() if at in self.groups), None)
+
     def _read_heading(self, line: str) -> None:
         self.counted_words += 1
         kinds = {KINDS[word] for word in words(line) if word in KINDS}
         if kinds:
+            self.groups = {}
             is_plain = len(words(line)) == 1 or (len(kinds) == 1 and line.endswith(":"))
             self.section = kinds.pop() if is_plain else None
 
@@ -173,7 +184,9 @@ def _header(cells: tuple[str, ...]) -> list[tuple[Kind | None, Columns]]:
     for index, cell in enumerate(cells):
         if named := role_named(cell):
             role, kind = named
-            if not lists or role in lists[-1][1] or (kind and _has_ends(lists[-1][1])):
+            last = lists[-1][1] if lists else {}
+            is_next = (kind and _has_ends(last)) or (role != "kind" and jumps_named(last))
+            if not lists or role in last or is_next:
                 lists.append((None, {}))
             lists[-1] = kind or lists[-1][0], lists[-1][1] | {role: index}
     if len(cells) == 2 and len(lists) == 1 and list(lists[0][1]) == ["to"]:

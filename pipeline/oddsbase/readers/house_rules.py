@@ -65,14 +65,14 @@ def _read(rule: str, value: Any) -> Any:
     return text
 
 
-def _read_die(value: object) -> object:
+def _read_die(value: object) -> Die:
     """A table gives each value's weight, and a list gives equally likely faces."""
     if isinstance(value, Mapping):
         value = ",".join(f"{face}:{weight}" for face, weight in value.items())
     elif isinstance(value, list | tuple):
         faces = Counter(map(str, value))
         value = ",".join(f"{face}:{count}" for face, count in faces.items())
-    return Die.parse(value) if isinstance(value, str) else value
+    return value if isinstance(value, Die) else Die.parse(str(value))
 
 
 def _read_rolls(rule: str, value: object) -> object:

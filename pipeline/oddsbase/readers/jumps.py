@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
@@ -28,6 +28,7 @@ _ROLE_WORDS: dict[Role, str] = {
     "kind": "type kind",
 }
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
+_ENDS: list[set[Role]] = [{"from", "to"}, {"head", "tail"}, {"top", "bottom"}]
 FILLERS = {
     *("square", "squares", "sq", "position", "pos", "cell", "point", "tile", "space", "number"),
     *("jump", "goes", "leads", "moves", "at", "on", "of", "no"),
@@ -58,6 +59,11 @@ def role_named(text: str) -> tuple[Role, Kind | None] | None:
     if len(rest) == 1 and rest[0] in _ROLES and len(kinds) < 2:
         return _ROLES[rest[0]], next(iter(kinds), None)
     return None
+
+
+def jumps_named(roles: Iterable[Role]) -> int:
+    """How many jumps have both their ends among these."""
+    return sum(map(set(roles).issuperset, _ENDS))
 
 
 def square_number(value: object, where: str, what: str = "a square") -> int:
@@ -107,6 +113,8 @@ class Draft:
     def add_named(self, ends: Mapping[Role, object], kind: Kind | None, where: str) -> None:
         """Add a jump whose two ends are named, and perhaps its kind."""
         kind = kind_named(str(ends.get("kind", ""))) or kind
+        if jumps_named(ends) > 1:
+            raise InputError(f"{where}: one entry holds two jumps. Give each its own.")
         if "from" in ends and "to" in ends:
             self.add(ends["from"], ends["to"], kind, where)
         elif "head" in ends and "tail" in ends and kind != "ladder":
