@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from oddsbase.markov import dense, exact
-from oddsbase.markov.graph import fewest_counted, reachable, reverse
+from oddsbase.markov.graph import fewest_counted, leading_to, reachable, reverse
 
 
 @st.composite
@@ -47,3 +47,8 @@ def test_graph_searches():
     assert reachable(reverse(graph), [2]) == {0, 2, 5}
     counted = [True, True, False, True, False, True]
     assert fewest_counted(graph, 0, counted) == {0: 0, 1: 1, 2: 0, 3: 1, 4: 0}
+
+
+@given(st.lists(st.lists(st.integers(0, 11), max_size=2), min_size=12, max_size=12))
+def test_the_states_that_lead_to_a_target(graph):
+    assert leading_to(graph, [0]) == {s for s in range(12) if 0 in reachable(graph, [s])}

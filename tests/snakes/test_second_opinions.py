@@ -158,3 +158,17 @@ def test_the_cube_against_backward_induction(game):
                 equity[value, owner] = np.maximum(no_double, doubled)
     for key, state in found.items():
         assert state.no_double == approx(rolled[key], abs=1e-10)
+
+
+@pytest.mark.parametrize("rules", ["classic", "ellis"])
+def test_the_cube_of_a_large_board_meets_its_equations(rules):
+    jumps = {square: square * 37 % 290 for square in range(7, 290, 17)}
+    turns = turns_of(oddsbase.snakes_game(jumps, rules, size=300, cube_limit=4))
+    found = {(state.value, state.owner): state for state in cube_states(turns)}
+    other_side = {"centre": "centre", "roller": "opponent", "opponent": "roller"}
+    for (value, owner), state in found.items():
+        equity = found[value, other_side[owner]].no_double
+        if owner != "roller" and value < 4:
+            equity = np.maximum(equity, np.minimum(2 * found[2 * value, "opponent"].no_double, 1))
+        rolled = turns.finish[:, None] - turns.moves @ equity.T
+        assert np.abs(state.no_double - rolled).max() < 1e-13

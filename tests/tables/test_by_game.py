@@ -80,3 +80,12 @@ def test_planning_the_default_games_imports_no_solver():
         "assert len(load_games([], [], None)) == 5; assert 'scipy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("jumps", [{}, {square: square // 3 for square in range(20, 150, 9)}])
+def test_the_rows_of_lengths_are_not_underestimated(jumps):
+    table = all_tables()["snakes_lengths"]
+    scope = Scope(games=(Game(Board(jumps, size=150)),))
+    (partition,) = table.partitioning.partitions(scope, [])
+    rows = sum(len(table.compute(unit)) for unit in table.partitioning.units(partition.spec))
+    assert rows <= partition.rows <= 4 * rows

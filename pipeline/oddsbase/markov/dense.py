@@ -5,6 +5,7 @@ Q is `moves`, and `exits` is each state's chance of being absorbed in one step. 
 """
 
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ Flags = NDArray[np.bool_]
 
 # Products of smaller chances would be subnormal, which processors multiply very slowly.
 NEGLIGIBLE = 1e-150
+
+_HARMLESS_SQUARINGS = 5
 
 
 def expected_rewards(moves: Floats, exits: Floats, rewards: Floats) -> Floats:
@@ -61,13 +64,12 @@ class Leap(NamedTuple):
 
 def squarings(moves: Floats, exits: Floats) -> Iterator[Leap]:
     """Leaps of 1, 2, 4, … steps."""
-    power, absorbed = moves, exits
-    while True:
-        left = power.sum(axis=1)
+    power, absorbed, ones = moves, exits, np.ones_like(exits)
+    for squared in count():
+        left = power @ ones
         # Squaring doubles the rounding error in a row's sum, which would soon swamp a small
         # chance of absorption. That chance is tracked apart, and sets the sum.
-        slow = absorbed < 0.5
-        if slow.any():
+        if squared > _HARMLESS_SQUARINGS and (slow := absorbed < 0.5).any():
             power = (
                 power * np.divide(1 - absorbed, left, out=np.ones_like(left), where=slow)[:, None]
             )

@@ -25,6 +25,19 @@ def reachable(graph: Graph, origins: Iterable[int]) -> set[int]:
     return found
 
 
+def leading_to(graph: Graph, targets: Iterable[int]) -> set[int]:
+    """The targets, and every state from which a path leads to one of them."""
+    found = set(targets)
+    rest: Sequence[int] = range(len(graph))[::-1]
+    # Where most steps lead to later states, two sweeps back find all, with no graph to reverse.
+    for _ in range(2):
+        for state in rest:
+            if not found.isdisjoint(graph[state]):
+                found.add(state)
+        rest = [state for state in rest if state not in found]
+    return reachable(reverse(graph), found) if rest else found
+
+
 def fewest_counted(graph: Graph, origin: int, counted: Sequence[bool]) -> dict[int, int]:
     """For each reachable state, the fewest counted states that a path from the origin enters."""
     fewest = {origin: 0}

@@ -8,14 +8,15 @@ import numpy as np
 from oddsbase.errors import OddsbaseError
 from oddsbase.markov.arrays import Floats
 
-_STEPS_A_ROUND = 16
+Step = Callable[[Floats], Floats]
+
 _ROUNDS_REMEMBERED = 6
-_ROUNDS_EXTRAPOLATED = 400
+_STEPS_EXTRAPOLATED = 6400
 _ROUNDING = 1e-15
 
 
 def fixed_point(
-    step: Callable[[Floats], Floats], guess: Floats, horizon: float, tolerance: float
+    step: Step, guess: Floats, horizon: float, tolerance: float, steps_a_round: int
 ) -> Floats:
     """Solve x = step(x), for values from −1 to 1, in a game of at most `horizon` steps on average.
 
@@ -26,16 +27,16 @@ def fixed_point(
     ends: deque[Floats] = deque(maxlen=_ROUNDS_REMEMBERED)
     changes: deque[Floats] = deque(maxlen=_ROUNDS_REMEMBERED)
     values = guess
-    for round_ in range(_ROUNDS_EXTRAPOLATED + int(3 * horizon)):
+    for taken in range(0, _STEPS_EXTRAPOLATED + int(48 * horizon), steps_a_round):
         start = values
-        for _ in range(_STEPS_A_ROUND):
+        for _ in range(steps_a_round):
             before, values = values, step(values)
         if np.abs(values - before).max() <= max(tolerance / horizon, _ROUNDING):
             return values
         ends.append(values.ravel())
         changes.append((values - start).ravel())
         # Extrapolation isn't sure to converge, and plain steps are.
-        if 0 < round_ < _ROUNDS_EXTRAPOLATED:
+        if 0 < taken < _STEPS_EXTRAPOLATED:
             values = _extrapolate(np.array(ends), np.array(changes)).reshape(values.shape)
     raise OddsbaseError("The values didn't settle, so no answer is given. The game is too slow.")
 

@@ -8,16 +8,16 @@ the opponent owns the doubled cube. Whoever may double has max(roll on, min(doub
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
+from threadpoolctl import threadpool_limits
 
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags
-from oddsbase.markov.settle import fixed_point
+from oddsbase.markov.settle import Step, fixed_point
 from oddsbase.snakes.races import pair_wins
 from oddsbase.snakes.rules import power_of_two
 from oddsbase.snakes.turns import Turns
@@ -74,20 +74,12 @@ def cube_states(turns: Turns) -> Iterator[CubeState]:
     owners: tuple[Owner, ...] = ("centre",) if value == 1 else ("roller", "opponent")
     yield from (CubeState(value, owner, owned) for owner in owners)
 
-    is_sparse = len(turns.squares) > 100 and np.count_nonzero(turns.moves) < turns.moves.size / 15
-    moves = csr_array(turns.moves) if is_sparse else turns.moves
-
-    def roll_on(opponent: Floats) -> Floats:
-        return turns.finish[:, None] - moves @ opponent.T
-
-    def one_round(equity: Floats, doubled: Floats, is_centred: bool) -> Floats:
-        reply = np.maximum(roll_on(equity), doubled) if is_centred else roll_on(equity)
-        return np.maximum(roll_on(reply), doubled)
-
+    roll_on = _rolling_on(turns)
+    step_for, steps_a_round = (_sweep, 4) if _suits_sweeps(turns) else (_one_round, 16)
     while (value := value // 2) >= 1:
         double_take = 2 * unowned
-        step = partial(one_round, doubled=np.minimum(double_take, 1), is_centred=value == 1)
-        owned = fixed_point(step, owned, horizon, _TOLERANCE)
+        step = step_for(turns, np.minimum(double_take, 1), is_centred=value == 1)
+        owned = fixed_point(step, owned, horizon, _TOLERANCE, steps_a_round)
         unowned = roll_on(owned)
         if value == 1:
             yield CubeState(1, "centre", unowned, double_take)
@@ -96,10 +88,56 @@ def cube_states(turns: Turns) -> Iterator[CubeState]:
             yield CubeState(value, "opponent", unowned)
 
 
+def _suits_sweeps(turns: Turns) -> bool:
+    """A sweep is the costlier step. It pays on a large board, unless turns often move nothing."""
+    is_sparse = np.count_nonzero(turns.moves) < turns.moves.size / 8
+    return bool(len(turns.squares) > 200 and is_sparse and turns.moves.diagonal().mean() < 0.1)
+
+
+def _one_round(turns: Turns, doubled: Floats, is_centred: bool) -> Step:
+    """A turn each, as a step towards the equities of a roller who may double."""
+    roll_on = _rolling_on(turns)
+
+    def step(equity: Floats) -> Floats:
+        reply = np.maximum(roll_on(equity), doubled) if is_centred else roll_on(equity)
+        return np.maximum(roll_on(reply), doubled)
+
+    return step
+
+
+def _rolling_on(turns: Turns) -> Step:
+    """From the opponent's equities, the roller's for rolling on."""
+    is_sparse = len(turns.squares) > 100 and np.count_nonzero(turns.moves) < turns.moves.size / 15
+    moves = csr_array(turns.moves) if is_sparse else turns.moves
+    return lambda opponent: turns.finish[:, None] - moves @ opponent.T
+
+
+def _sweep(turns: Turns, doubled: Floats, is_centred: bool) -> Step:
+    """The same, one roller's square at a time from the last, always using the newest rows.
+
+    Most turns lead forward, so a sweep is worth all the rounds from one snake to the next.
+    """
+    moves, finish = csr_array(turns.moves), turns.finish
+    ends, chances = (np.split(part, moves.indptr[1:-1]) for part in (moves.indices, moves.data))
+    least_reply = doubled.T.copy() if is_centred else np.full_like(doubled, -np.inf)
+
+    def step(equity: Floats) -> Floats:
+        replies = np.maximum(finish - (moves @ equity.T).T, least_reply, order="C")
+        equity = np.empty_like(equity)
+        for x in reversed(range(len(finish))):
+            np.maximum(finish[x] - chances[x] @ replies[ends[x]], doubled[x], out=equity[x])
+            np.maximum(finish - moves @ equity[x], least_reply[x], out=replies[x])
+        return equity
+
+    return step
+
+
 def rollers_cube(turns: Turns, cube_value: int) -> CubeState:
     """The centred cube if the value is 1, and otherwise the roller's."""
     value = power_of_two(cube_value, "cube's value", turns.table.game.rules.cube_limit)
-    return next(s for s in cube_states(turns) if s.value == value and s.owner != "opponent")
+    # On a busy machine, threads that wait for each other make small products many times slower.
+    with threadpool_limits(1, "blas"):
+        return next(s for s in cube_states(turns) if s.value == value and s.owner != "opponent")
 
 
 def cube_action(turns: Turns, roller: int, opponent: int, cube_value: int) -> CubeAction:

@@ -24,7 +24,8 @@ class Game:
 
     board: Board = MILTON_BRADLEY
     rules: Rules = CLASSIC
-    jump_ends: dict[int, int] = field(init=False, repr=False, compare=False)
+    landing: tuple[int, ...] = field(init=False, repr=False, compare=False)
+    """For each square, where a counter that lands there ends up."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.board, Board) or not isinstance(self.rules, Rules):
@@ -35,17 +36,17 @@ class Game:
                 f"{self.board.name}, {self.board.size}."
             )
         ends = dict(self.board.jumps)
-        object.__setattr__(self, "jump_ends", _chained(ends) if self.rules.chained else ends)
+        ends = _chained(ends) if self.rules.chained else ends
+        landing = tuple(ends.get(square, square) for square in range(self.board.size + 1))
+        object.__setattr__(self, "landing", landing)
 
     def __str__(self) -> str:
         return f"{self.board.name} under {self.rules.name}"
 
-    def play(self, position: Position, roll: int) -> Position:
-        """Where one roll leaves a counter. The turn goes on if the position counts any sixes."""
+    def roll_six(self, position: Position, roll: int) -> Position:
+        """Where a roll that goes again leads. Any other roll is one `move`, and ends the turn."""
         square, sixes, began = position
         rules = self.rules
-        if roll not in rules.again:
-            return resting(self.move(square, roll))
         if sixes == 2:
             return resting(self.punish_third_six(began))
         reached = self.move(square, roll)
@@ -63,10 +64,10 @@ class Game:
             if roll not in rules.enter:
                 return square
             if rules.entry == "first-square":
-                return self.land(square + 1)
+                return self.landing[square + 1]
         if square + roll > self.board.size:
             return self.overshoot(square, roll)
-        return self.land(square + roll) if roll else square
+        return self.landing[square + roll] if roll else square
 
     def overshoot(self, square: int, roll: int) -> int:
         goal, first_square = self.board.size, min(self.rules.start, 1)
@@ -77,7 +78,7 @@ class Game:
             case "win":
                 return goal
             case "bounce":
-                return self.land(bounced)
+                return self.landing[bounced]
             case "bounce-rest":
                 return bounced
 
@@ -86,14 +87,11 @@ class Game:
             case "square-1":
                 return 1
             case "square-1-climb":
-                return self.land(1)
+                return self.landing[1]
             case "start":
                 return self.rules.start
             case _:
                 return began
-
-    def land(self, square: int) -> int:
-        return self.jump_ends.get(square, square)
 
 
 def _chained(ends: dict[int, int]) -> dict[int, int]:

@@ -14,6 +14,7 @@ from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags, squarings, variance_of_steps
 from oddsbase.markov.graph import fewest_counted, reverse
+from oddsbase.snakes.limits import MAX_LENGTH_ROWS
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
 
@@ -21,7 +22,6 @@ Unit = Literal["turns", "rolls"]
 
 TAIL = 1e-15
 MAX_STEPS = 500_000
-MAX_CELLS = 30_000_000
 
 # Chances that agree this closely are equal but for rounding, as when exactly half of games end.
 _TIE = 1e-13
@@ -135,7 +135,7 @@ def _until_tail(
     turns: Turns, squares: Sequence[int], unit: Unit
 ) -> Iterator[tuple[Floats, Floats]]:
     watch = clock(turns, squares, unit)
-    longest = min(watch.affordable_steps, MAX_CELLS // len(squares))
+    longest = min(watch.affordable_steps, MAX_LENGTH_ROWS // len(squares))
     mean = turns.means()[unit == "rolls"][[turns.index(square) for square in squares]].max()
     for ending, left in islice(watch.blocks(), longest // _BLOCK + 1 if mean < longest else 0):
         yield ending[:, watch.watched], left[:, watch.watched]

@@ -4,6 +4,7 @@ from oddsbase.snakes.boards import FIXED_BOARDS
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import PRESETS
 
+MAX_LENGTH_ROWS = 30_000_000
 MAX_CUBE_TABLE_SIZE = 500
 MAX_CUBE_TABLE_ROWS = 6_000_000
 
@@ -17,13 +18,31 @@ def has_cube_table(game: Game) -> bool:
     return game.board.size <= MAX_CUBE_TABLE_SIZE and cube_rows(game) <= MAX_CUBE_TABLE_ROWS
 
 
+def length_rows(game: Game) -> int:
+    """Roughly, and on the high side: a tail falls to 1e-15 within about 35 standard deviations."""
+    if _is_built_in(game):
+        return 80_000
+    from oddsbase.markov.dense import variance_of_steps
+    from oddsbase.snakes.turns import turns_of
+
+    turns = turns_of(game)
+    means, _ = turns.means()
+    lengths = means + 35 * variance_of_steps(turns.moves, turns.finish, means) ** 0.5
+    return min(round(len(lengths) * lengths.max(initial=0)), MAX_LENGTH_ROWS)
+
+
 def check_tabulable(game: Game) -> None:
     """Refuse a game that may never end, or whose lengths would overflow their table."""
-    if game.board in FIXED_BOARDS.values() and game.rules in PRESETS.values():
-        return  # so a default build with nothing to do imports no solver
+    if _is_built_in(game):
+        return
     from oddsbase.snakes.lengths import check_distributions
     from oddsbase.snakes.turns import turns_of
 
     turns = turns_of(game)
     turns.index(game.rules.start)
     check_distributions(turns)
+
+
+def _is_built_in(game: Game) -> bool:
+    """These are known to be small, so a default build with nothing to do imports no solver."""
+    return game.board in FIXED_BOARDS.values() and game.rules in PRESETS.values()

@@ -20,14 +20,19 @@ _MAX_SQUARINGS = 350
 def pair_wins(turns: Turns) -> Floats:
     """`W[x, y]`, the chance that the player on x, about to roll, beats the one on y.
 
-    W = Σ Qᵗ f 1ᵀ (Qᵀ)ᵗ over t ≥ 0, where f is the chance of finishing in one turn. Each
-    squaring of Q doubles the number of terms summed, and no term is negative.
+    W = Σ (Qᵗf)(Qᵗ1)ᵀ over t ≥ 0, where f is the chance of finishing in one turn. Each squaring
+    of Q doubles the number of terms summed, and no term is negative.
     """
-    wins = np.outer(turns.finish, np.ones_like(turns.finish))
-    for power, _, left in islice(squarings(turns.moves, turns.finish), _MAX_SQUARINGS):
-        if left.max() ** 2 < _UNDECIDED:
-            return np.minimum(wins, 1)
+    leaps = squarings(turns.moves, turns.finish)
+    # While the terms are fewer than the squares, their factors are cheaper to carry than their sum.
+    factors = np.array([turns.finish, np.ones_like(turns.finish)])
+    while len(factors) <= len(turns.squares):
+        factors = np.concatenate([factors, factors @ next(leaps).moves.T])
+    wins: Floats = factors[::2].T @ factors[1::2]
+    for power, _, left in islice(leaps, _MAX_SQUARINGS):
         wins += power @ wins @ power.T
+        if (power @ left).max() ** 2 < _UNDECIDED:
+            return np.minimum(wins, 1)
     raise too_slow(turns.table.game)
 
 

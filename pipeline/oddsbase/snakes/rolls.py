@@ -1,6 +1,7 @@
 """A game roll by roll: every position that it can reach, and where each roll leads."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags
-from oddsbase.markov.graph import reachable, reverse
+from oddsbase.markov.graph import leading_to
 from oddsbase.snakes.game import Game, Position, resting
 
 Integers = NDArray[np.int64]
@@ -40,40 +41,51 @@ class RollTable:
 
 
 def roll_table(game: Game) -> RollTable:
-    _check_limits(game)
-    goal, start = game.board.size, game.rules.start
-    rolls = [value for value, _ in game.rules.die.faces]
-    plain_squares = (square for square in range(1, goal) if square not in game.jump_ends)
-    positions = [resting(square) for square in dict.fromkeys([goal, start, *plain_squares])]
-    numbers = {position: number for number, position in enumerate(positions)}
-    graph = [[GOAL] * len(rolls)]
-    while len(graph) < len(positions):
-        position, row = positions[len(graph)], []
-        for roll in rolls:
-            reached = game.play(position, roll)
-            number = numbers.get(reached)
-            if number is None:
-                number = numbers[reached] = len(positions)
-                positions.append(reached)
-            row.append(number)
-        graph.append(row)
-    backwards = reverse(graph)
-    dead = set(range(len(graph))) - reachable(backwards, [GOAL])
-    rests = sorted((square, n) for (square, sixes, _), n in numbers.items() if n and not sixes)
+    chances = [float(chance) for _, chance in game.rules.die.faces]
+    _check_limits(game, chances)
+    positions, graph = _explore(game)
+    dead = set(range(len(graph))) - leading_to(graph, {GOAL})
+    rests = sorted((square, n) for n, (square, sixes, _) in enumerate(positions) if n and not sixes)
     return RollTable(
         game,
         positions,
         graph,
-        after=np.array(graph),
-        chances=np.array([float(chance) for _, chance in game.rules.die.faces]),
+        after=np.fromiter(chain.from_iterable(graph), np.int64).reshape(-1, len(chances)),
+        chances=np.array(chances),
         at_rest=np.array([not sixes for _, sixes, _ in positions]),
         resting_on=dict(rests),
         dead=dead,
-        unsure=reachable(backwards, dead),
+        unsure=leading_to(graph, dead) if dead else set(),
     )
 
 
-def _check_limits(game: Game) -> None:
+def _explore(game: Game) -> tuple[list[Position], list[list[int]]]:
+    """Every position, and for each the numbers of those that its rolls lead to."""
+    goal, rules = game.board.size, game.rules
+    plain_squares = (square for square in range(1, goal) if game.landing[square] == square)
+    squares = dict.fromkeys([goal, rules.start, *plain_squares])
+    numbers = {resting(square): number for number, square in enumerate(squares)}
+    number = numbers.setdefault  # a new position gets the next
+    rolls = [roll for roll, _ in rules.die.faces]
+    sixes = [(face, roll) for face, roll in enumerate(rolls) if roll in rules.again]
+    others = [roll for roll in rolls if roll not in rules.again]
+    graph = [[GOAL] * len(rolls)]
+    moves: dict[int, list[int]] = {}
+    while unexplored := list(numbers)[len(graph) :]:
+        for position in unexplored:
+            square = position[0]
+            if square not in moves:  # only a six depends on the turn so far
+                moves[square] = [
+                    number((game.move(square, roll), 0, 0), len(numbers)) for roll in others
+                ]
+            row = moves[square].copy()
+            for face, roll in sixes:
+                row.insert(face, number(game.roll_six(position, roll), len(numbers)))
+            graph.append(row)
+    return list(numbers), graph
+
+
+def _check_limits(game: Game, chances: list[float]) -> None:
     rules = game.rules
     sixes = len(rules.again)
     within_turn = min(sixes, 1) if rules.third_six == "ordinary" else sixes + sixes**2
@@ -83,5 +95,5 @@ def _check_limits(game: Game) -> None:
             f"{game} has {moves:,} moves to consider, and the limit is {MAX_MOVES:,}. "
             "Use a smaller board or die, or let fewer rolls go again."
         )
-    if min(float(chance) for _, chance in rules.die.faces) < MIN_CHANCE:
+    if min(chances) < MIN_CHANCE:
         raise InputError(f"The die has a face with a chance below the limit of {MIN_CHANCE:g}.")

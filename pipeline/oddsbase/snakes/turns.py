@@ -62,9 +62,9 @@ def check_square(table: RollTable, square: int) -> int:
         if table.resting_on[square] in table.unsure:
             raise InputError(_why_unfinished(table, square))
         return square
-    if square not in game.jump_ends:
+    end = game.landing[square]
+    if end == square:
         raise InputError(f"No turn starts on {square}: the game starts on {game.rules.start}.")
-    end = game.jump_ends[square]
     jump = "ladder takes the counter up" if end > square else "snake takes the counter down"
     raise InputError(f"No turn starts on square {square}: its {jump} to {end}.")
 
@@ -88,16 +88,16 @@ def _follow(
     table: RollTable, origins: Integers, columns: Integers, width: int
 ) -> tuple[Floats, Floats]:
     """Follow every run of rolls from each origin, until it meets a position that has a column."""
-    ends, rolls = np.zeros((len(origins), width)), np.zeros(len(origins))
+    ends, rolls = np.zeros(len(origins) * width), np.zeros(len(origins))
     rows, positions, chances = np.arange(len(origins)), origins, np.ones(len(origins))
     while len(rows):
         np.add.at(rolls, rows, chances)
-        rows, positions = rows.repeat(len(table.chances)), table.after[positions].ravel()
-        chances = np.outer(chances, table.chances).ravel()
-        over = columns[positions] >= 0
-        np.add.at(ends, (rows[over], columns[positions[over]]), chances[over])
-        rows, positions, chances = rows[~over], positions[~over], chances[~over]
-    return ends, rolls
+        rows, positions = rows.repeat(len(table.chances)), table.after.take(positions, 0).ravel()
+        chances, reached = (chances[:, None] * table.chances).ravel(), columns[positions]
+        over, going = reached >= 0, (reached < 0).nonzero()
+        np.add.at(ends, (rows * width + reached)[over], chances[over])
+        rows, positions, chances = rows[going], positions[going], chances[going]
+    return ends.reshape(len(origins), width), rolls
 
 
 def _follow_endless_sixes(
@@ -123,7 +123,7 @@ def _why_unfinished(table: RollTable, square: int) -> str:
     chance = 0 if origin in table.dead else _chance_of_finishing(table, square)
     shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
     verdict = f"can't {'' if origin in table.dead else 'always '}be finished from square {square}"
-    ahead = list(takewhile(lambda s: game.land(s) < s, count(dead[-1] + 1)))
+    ahead = list(takewhile(lambda s: game.landing[s] < s, count(dead[-1] + 1)))
     wall = f" Nobody can pass the snakes on {_spans(ahead)}." if len(ahead) > 1 else ""
     return (
         f"{game} {verdict}: the chance of finishing is {shown}.{wall}\n"

@@ -95,7 +95,7 @@ SNAKES_SQUARES = Table(
         ),
         Invariant("a turn has a roll", col("mean_rolls") >= col("mean_turns") * (1 - 1e-11)),
     ),
-    solver_version=1,
+    solver_version=2,
     bytes_per_row=80,
     seconds_per_row=2e-4,
 )
@@ -107,7 +107,7 @@ SNAKES_LENGTHS = Table(
     key=(*_GAME, _SQUARE, Column("turns", "integer", "A length. Impossible ones have no row.")),
     values=(Column("probability", "number", "The chance of finishing on exactly this turn."),),
     partitioning=ByGame(
-        lambda game: game.board.size * (400 + 4 * game.board.size),
+        limits.length_rows,
         snakes_rows.length_batches,
         unit_key=("board", "rules", "square"),
     ),
@@ -116,7 +116,7 @@ SNAKES_LENGTHS = Table(
         are_probabilities("probability", slack=1e-14),
         agree("a square's chances add to 1", col("probability").sum().over("square"), 1.0, 1e-10),
     ),
-    solver_version=1,
+    solver_version=2,
     bytes_per_row=9,
     seconds_per_row=6e-7,
 )
@@ -135,7 +135,7 @@ SNAKES_PAIRS = Table(
         are_probabilities("win"),
         Invariant("having the roll never hurts", col("win") + _SWAPPED_WIN >= 1 - 1e-11),
     ),
-    solver_version=1,
+    solver_version=2,
     bytes_per_row=9,
     seconds_per_row=1e-6,
 )
@@ -191,7 +191,7 @@ SNAKES_CUBE = Table(
             & col("should_take").eq_missing(col("double_take") <= 1 + 1e-9),
         ),
     ),
-    solver_version=2,
+    solver_version=3,
     bytes_per_row=10,
     seconds_per_row=2e-6,
 )

@@ -86,6 +86,7 @@ def _trail(game: Game, rolls: Played) -> tuple[list[float], list[float]]:
     squares = [rolls[0][2]]
     for _, roll, reached in rolls[1:]:
         landed = squares[-1] + roll
-        squares += [landed, reached] if game.land(landed) == reached else [reached]
+        is_direct = landed <= game.board.size and game.landing[landed] == reached
+        squares += [landed, reached] if is_direct else [reached]
     points = [centre(game.board, square) for square in squares]
     return [x for x, _ in points], [y for _, y in points]
