@@ -120,9 +120,9 @@ def test_a_value_that_is_not_built_is_an_error(sql, call, message):
 )
 def test_invariants_catch_wrong_values(dataset, table, column, factor):
     rows = oddsbase.scan(table, dataset).filter(rules="sixes").collect()
-    assert first_fault(all_tables()[table], rows) is None
+    assert first_fault([all_tables()[table]], rows) is None
     assert "fails at" in first_fault(
-        all_tables()[table], rows.with_columns(pl.col(column) * factor)
+        [all_tables()[table]], rows.with_columns(pl.col(column) * factor)
     )
 
 

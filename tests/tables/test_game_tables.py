@@ -40,9 +40,9 @@ def test_the_tables_hold_the_known_values(db):
 )
 def test_the_invariants_catch_a_small_error(dataset, table, column):
     rows = oddsbase.scan(table, dataset).collect()
-    assert first_fault(all_tables()[table], rows) is None
+    assert first_fault([all_tables()[table]], rows) is None
     assert column in first_fault(
-        all_tables()[table], rows.with_columns(pl.col(column) * (1 - 1e-14))
+        [all_tables()[table]], rows.with_columns(pl.col(column) * (1 - 1e-14))
     )
 
 
