@@ -9,8 +9,9 @@ import pytest
 import oddsbase
 from oddsbase.dataset.build.checks import first_fault
 from oddsbase.ruin import general
-from oddsbase.tables.every_place import TOWER3_VARIANTS, TOWER4, VARIANTS
 from oddsbase.tables.scope import Scope
+from oddsbase.tables.tower3_variants import TOWER3_VARIANTS, VARIANTS
+from oddsbase.tables.tower4 import TOWER4
 
 
 @pytest.fixture(scope="module")

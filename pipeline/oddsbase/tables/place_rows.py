@@ -1,0 +1,65 @@
+"""What `tower3_variants` and `tower4` share: a row for each state and player."""
+
+import numpy as np
+import polars as pl
+
+from oddsbase.ruin.rules import named_model
+from oddsbase.tables.declare import Column, Invariant, agree, are_probabilities
+
+TOTAL = Column("total", "integer", "The chips in play.")
+PLAYER = Column("player", "integer", "Whose places these are: the holder of that stack.")
+ACCURACY = "Within 1e-9 relative, the smallest chances included."
+
+
+def solved_rows(model: str, bet: int, total: int, players: int) -> pl.DataFrame:
+    from oddsbase.ruin.chains.totals import solve_total
+
+    states, places, rounds = solve_total(named_model(model, bet), total, players)
+    seats = range(players)
+    return pl.DataFrame(
+        {
+            "total": np.full(len(rounds) * players, total),
+            **{f"stack_{seat + 1}": np.repeat(states[seat], players) for seat in seats},
+            "player": np.tile(np.arange(players) + 1, len(rounds)),
+            **{f"place_{place + 1}": places[..., place].ravel() for place in seats},
+            "mean_rounds": np.repeat(rounds, players),
+        }
+    )
+
+
+def place_columns(players: int) -> tuple[Column, ...]:
+    meanings = {1: "wins", players: "is ruined first"}
+    places = (
+        Column(
+            f"place_{n}",
+            "number",
+            f"The chance that the player {meanings.get(n, f'takes place {n}')}.",
+        )
+        for n in range(1, players + 1)
+    )
+    return (*places, Column("mean_rounds", "number", "The mean rounds until the first ruin."))
+
+
+def place_invariants(players: int) -> tuple[Invariant, ...]:
+    numbers = range(1, players + 1)
+    stacks, places = [f"stack_{n}" for n in numbers], [f"place_{n}" for n in numbers]
+    own_stack = pl.sum_horizontal(pl.col(f"stack_{n}") * (pl.col("player") == n) for n in numbers)
+    return (
+        Invariant(
+            "the stacks are positive, and add up to the total",
+            (pl.min_horizontal(stacks) >= 1) & (pl.sum_horizontal(stacks) == pl.col("total")),
+        ),
+        are_probabilities(*places),
+        agree(
+            "a player wins with chance stack/total",
+            pl.col("place_1"),
+            own_stack / pl.col("total"),
+            1e-12,
+        ),
+        agree("each player takes some place", pl.sum_horizontal(places), 1.0, 1e-12),
+        *(
+            agree(f"somebody takes {place}", pl.col(place).sum().over(stacks), 1.0, 1e-10)
+            for place in places[1:]
+        ),
+        Invariant("a ruin takes at least a round", pl.col("mean_rounds") >= 1 - 1e-12),
+    )

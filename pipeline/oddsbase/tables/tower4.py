@@ -1,0 +1,59 @@
+"""`tower4`: four players' places."""
+
+import polars as pl
+
+from oddsbase.ruin.chains.states import count_states
+from oddsbase.tables.declare import Column, Invariant, Table
+from oddsbase.tables.partitionings import ByTotal
+from oddsbase.tables.place_rows import (
+    ACCURACY,
+    PLAYER,
+    TOTAL,
+    place_columns,
+    place_invariants,
+    solved_rows,
+)
+
+
+def _solve_four(total: int) -> pl.DataFrame:
+    return solved_rows("tower", 1, total, 4)
+
+
+_total, _a, _b, _c, _d = (pl.col(name) for name in ("total", *(f"stack_{n}" for n in "1234")))
+
+TOWER4 = Table(
+    name="tower4",
+    description="Four-player gambler's ruin: each player's chance of each place.",
+    accuracy=ACCURACY,
+    key=(
+        TOTAL,
+        Column("stack_1", "integer", "The largest stack."),
+        Column("stack_2", "integer", "The second largest stack."),
+        Column("stack_3", "integer", "The third largest stack."),
+        Column("stack_4", "integer", "The smallest stack, at least 1."),
+        PLAYER,
+    ),
+    values=place_columns(4),
+    partitioning=ByTotal(
+        smallest=4,
+        bound=lambda scope: scope.max_tower4_total,
+        rows_of=lambda total: 4 * count_states(total, 4, 4),
+        rows_per_file=2**17,
+    ),
+    compute=_solve_four,
+    invariants=(
+        *place_invariants(4),
+        Invariant("the stacks are sorted", (_a >= _b) & (_b >= _c) & (_c >= _d)),
+        Invariant(
+            "no state of a total is missing",
+            pl.len() == 4 * ((_total**3 + 3 * _total**2 - 9 * _total * (_total % 2) + 72) // 144),
+        ),
+        Invariant(
+            "a larger stack is safer, but never safe",
+            (pl.col("place_4") > 0) & ((pl.col("player") == 1) | (pl.col("place_4").diff() >= 0)),
+        ),
+    ),
+    solver_version=1,
+    bytes_per_row=27,
+    seconds_per_row=7e-6,
+)
