@@ -150,3 +150,8 @@ def test_batch_refusals_change_nothing(cli, text, options, cause):
     Path("in.csv").write_text(text)
     assert cause in cli.refused("deal", "--batch", "in.csv", "--output", "o.csv", *options.split())
     assert [path.read_text() for path in Path().iterdir()] == [text]
+
+
+def test_percentages_past_a_hundred_get_a_notice(cli):
+    assert "add up to 110%" in cli("deal", "1", "2", "3", "--prizes", "50%/30%/30%").err
+    assert "add up to" not in cli("deal", "1", "2", "3", "--prizes", "50%/30%/20%").err

@@ -45,6 +45,9 @@ def test_samples(read, path, encoding):
         "Rank  Player   Chip count  BB\n1     Ann Lee  1,500  15\n2     Bo       12,500  125",
         "Final table 2019\nAnn Lee 1500\nBo 12500\n",
         "1,Ann Lee,1500\n2,Bo,12500\n",
+        "Ann Lee: 1,500, Bo: 12.5k\n",
+        "Ann Lee 1,500 (15 bb)\nBo 12,500 (125 bb)\n",
+        "Blinds: 50/100\nAnte: 10\nAnn Lee: 1500\nBo: 12500\nTotal: 14000\nAverage: 7000\n",
         "Chips\nPlace,Player,Chips\n1,Ann Lee,1500\n2,Bo,12500\nTotal,,14000\nSaved at the break\n",
         '{"Ann Lee": 1500, "Bo": "12.5k"}',
         '{"players": [{"name": "Ann Lee", "chips": 1500}, {"name": "Bo", "chips": 12500.0}]}',
@@ -52,6 +55,20 @@ def test_samples(read, path, encoding):
 )
 def test_other_layouts(read, text):
     assert read(text)[:2] == (["Ann Lee", "Bo"], [1500, 12_500])
+
+
+@pytest.mark.parametrize("label", ["Summe", "All players", "Total (2 players)", "Total stack:"])
+def test_a_total_is_not_a_player(read, label):
+    assert read(f"player,stack\nAnn,1\nBo,3\n{label},4\n").names == ["Ann", "Bo"]
+
+
+def test_a_player_is_not_a_note(read):
+    text = "player,stack\nAnte,1\nTournament Shark,3\nBo,5\nAverage,3\n"
+    assert read(text).names == ["Ante", "Tournament Shark", "Bo"]
+
+
+def test_a_column_for_each_player(read):
+    assert read("Ann,Bo,Cy\n5,3,1\n")[:2] == (["Ann", "Bo", "Cy"], [5, 3, 1])
 
 
 @pytest.mark.parametrize(

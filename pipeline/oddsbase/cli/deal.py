@@ -92,6 +92,8 @@ def _deal(
         raise InputError("Give the prizes from first place down, such as --prizes 50/30/20.")
     result = terms.price(players.stacks, paid.amounts, terms.bet)
     notice(_what_was_read(players.stacks, paid, terms, result))
+    if paid.in_percent and sum(paid.amounts) > 100:
+        notice(f"The prizes add up to {amount_text(sum(paid.amounts, Fraction(0)))}%. Check them.")
     _print(players, result, format)
 
 

@@ -22,7 +22,9 @@ _STACK_HEADERS = (
 )
 _NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
 TOTAL_LABEL = re.compile(
-    r"(grand_|sub_?)?(totals?|sum)(_(of_)?chips)?(_in_play)?|chips_in_play|gesamt"
+    r"((grand|sub|table|chips?)_?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|overall)"
+    r"(_(\d+|of|all|on|the|table|chips?|stacks?|players?|counts?|in|play))*"
+    r"|(chips_)?in_play|all(_players|_chips)?"
 )
 _NOT_A_PLAYER = re.compile(
     r"(average|avg)(_stack|_chips)?|(big_|small_)?blinds?|ante|level|prize_?pool|date|players_left"
@@ -35,6 +37,7 @@ _LINE_STYLES = (
     r"(.+?)\s+\(?([^\s()]+(?: (?:[kKmMbB]|million|chips))?)\)?",
     r'("[^"]*"|[^,]+),\s*"?(.*?)"?,*',
 )
+_RANK_OR_BLINDS = re.compile(r"^(\d+[.)]|[-*•])\s+| \([\d.,]+ ?(bbs?|big blinds)\)$", re.IGNORECASE)
 _LONGEST_STYLED = 200
 _THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
 _NUMBERLIKE = re.compile(r"[-−$€£]?\s?\d")
@@ -73,11 +76,12 @@ def _players(entries: list[_Entry], likely_mark: str | None) -> Players:
     amounts = [entry.amount or "" for entry in entries]
     # Chips are whole, so 1,500 is thousands even where the decimal mark is likely a comma.
     mark = decimal_mark(amounts, None if any("," in text for text in amounts) else likely_mark)
+    notes = _notes(entries)
     kept: list[tuple[str, Fraction]] = []
     totals, skipped = [], []
-    for line, spelled, amount in entries:
+    for index, (line, spelled, amount) in enumerate(entries):
         name = " ".join(spelled.split())
-        if amount is None or _NOT_A_PLAYER.fullmatch(column_name(name)):
+        if amount is None or index in notes:
             skipped.append(f"line {line} ({name[:40]!r})")
         elif TOTAL_LABEL.fullmatch(column_name(name)):
             totals += [(line, _stack(line, amount, mark))] if is_amount(amount) else []
@@ -97,6 +101,17 @@ def _players(entries: list[_Entry], likely_mark: str | None) -> Players:
             )
     named = [name or f"Player {seat}" for seat, name in enumerate(names, start=1)]
     return Players(named if any(names) else None, stacks, skipped)
+
+
+def _notes(entries: list[_Entry]) -> set[int]:
+    """Which entries are such as `Blinds`. The same words between two players are a name."""
+    labels = [column_name(entry.name) for entry in entries]
+    notes = {i for i, label in enumerate(labels) if _NOT_A_PLAYER.fullmatch(label)}
+    if not any("blind" in labels[i] for i in notes):  # Ante is also a first name
+        notes -= {i for i in notes if labels[i] == "ante"}
+    counted = [i for i, entry in enumerate(entries) if is_amount(entry.amount or "")]
+    players = [i for i in counted if i not in notes and not TOTAL_LABEL.fullmatch(labels[i])]
+    return notes - {i for i in counted if players and players[0] < i < players[-1]}
 
 
 def _stack(line: int, text: str, mark: str | None) -> Fraction:
@@ -178,9 +193,16 @@ def _without_header(text: str) -> list[_Entry]:
     lines = [(n, line) for n, line in lines if line.strip(",;|\t-= ") and not line.startswith("# ")]
     if len(lines) == 1 and any(character.isdigit() for character in lines[0][1]):
         number, line = lines[0]
+        if line.count(":") > 1:
+            parts = re.split(r", |[;|] ?", line)
+            return [_styled(_LINE_STYLES[1], number, part) for part in parts]
         parts = re.split(r",?\s+|[;/|]" if _THOUSANDS.search(line) else r"[\s,;/|]+", line)
         return [_Entry(number, "", part) for part in parts if part]
     rows = split_rows(text)
+    if len(rows) == 2 and len(rows[0].cells) == len(rows[1].cells) > 2:  # a column for each player
+        names, amounts = (row.cells for row in rows)
+        if all(map(is_amount, amounts)) and not any(map(is_amount, names)):
+            return [_Entry(rows[1].line, *pair) for pair in zip(names, amounts, strict=True)]
     has_columns = find_separator(text) != "," or (
         not _THOUSANDS.search(text) and any(len(row.cells) > 2 for row in rows)
     )
@@ -206,7 +228,7 @@ def _without_header(text: str) -> list[_Entry]:
 
 def _styled(style: str, line: int, text: str) -> _Entry:
     is_short = len(text) <= _LONGEST_STYLED
-    match = re.fullmatch(style, re.sub(r"^(\d+[.)]|[-*•])\s+", "", text)) if is_short else None
+    match = re.fullmatch(style, _RANK_OR_BLINDS.sub("", text)) if is_short else None
     return _Entry(line, match[1].strip('":, '), match[2]) if match else _Entry(line, "", text)
 
 
