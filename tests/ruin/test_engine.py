@@ -230,7 +230,6 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
             "needs the whole chain",
         ),
         (lambda: general.duration((9000, 8001), "centric", distribution=True), "rounds, each of"),
-        (lambda: general.duration((10**9, 10**9, 1, 1)), "states, and a few rare"),
         (lambda: general.places(range(1001, 1010), error=1e-6), "games, or .* minutes"),
     ],
 )

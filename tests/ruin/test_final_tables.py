@@ -9,8 +9,11 @@ from oddsbase.ruin import general
 from oddsbase.ruin.chains import sizing
 from oddsbase.ruin.chains.extrapolation import four_places
 from oddsbase.ruin.chains.totals import solve_total
+from oddsbase.ruin.formulas.rounds import moments
 from oddsbase.ruin.rules import named_model
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
+from oddsbase.ruin.sampled.play import play_rounds
+from oddsbase.ruin.sampled.sampling import sample_rounds
 
 NINE = (1500, 900, 700, 500, 400, 350, 300, 250, 100)
 LADDER = (180000, 150000, 120000, 90000, 70000, 55000, 45000, 38000, 32000)
@@ -90,9 +93,36 @@ def test_samples_are_within_their_uncertainty(model, bet, stacks, unsolved):
 
     timed = unsolved(general.duration, stacks, error=0.02, **options)
     exact = general.duration(stacks, **options)
-    assert timed.method == "sampling"
-    assert abs(timed.mean - exact.mean) < 3.5 * timed.uncertainty
+    assert timed.method.endswith("sampling")
+    assert abs(timed.mean - exact.mean) < 3.5 * timed.uncertainty + exact.uncertainty
     assert timed.variance == pytest.approx(exact.variance, rel=0.12)
+
+
+@pytest.mark.parametrize("stacks", [(10**9, 10**9, 3), (10**6, 300, 200)])
+def test_rare_long_games_are_not_missed(stacks):
+    mean, variance, error = sample_rounds(named_model("tower"), stacks, 0.03, 0)
+    exact_mean, exact_variance = map(float, moments(stacks))
+    assert abs(mean - exact_mean) < 3.5 * error <= 3.5 * 0.03 * mean
+    assert variance == pytest.approx(exact_variance, rel=0.2)
+
+
+def test_leaps_last_as_long_as_single_antes():
+    games, rng = 20_000, np.random.default_rng(0)
+    start = np.tile([900.0, 500.0, 200.0], (games, 1))
+    meetings = np.array([(0, 1, 2), (1, 0, 2), (2, 0, 1)])
+    ends, rounds, _ = play_rounds(named_model("symmetric"), meetings, start, np.full(3, inf), rng)
+    assert (ends.sum(axis=1) == 1600).all()
+    assert (ends.min(axis=1) == 0).all()
+    assert abs(rounds.mean() - 900 * 500 * 200 / 1598) < 3.5 * rounds.std() / games**0.5
+
+
+def test_three_who_ante_have_an_exact_mean_at_any_size():
+    answer = general.duration((10**6, 2 * 10**6, 3 * 10**6), "symmetric", error=0.02)
+    assert answer.mean == 6 * 10**18 / (6 * 10**6 - 2)
+
+
+def test_antes_meet_the_default_error_at_a_real_table():
+    assert max(general.equities(NINE, (50, 30, 20), "symmetric", bet=15).uncertainty) <= 0.05
 
 
 @pytest.mark.parametrize("model", ["symmetric", "centric"])

@@ -6,7 +6,7 @@ rule. `error` is the uncertainty wanted where the answer can't be exact, and `se
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache, wraps
-from math import inf
+from math import inf, prod, ulp
 from typing import NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
@@ -25,7 +25,7 @@ from oddsbase.ruin.game import (
     require_short_distribution,
 )
 from oddsbase.ruin.request import MAX_ORDER_PLAYERS, ModelChoice
-from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair
+from oddsbase.ruin.rules import Model, Seats, Stacks, any_pair, everyone
 from oddsbase.ruin.sampled import sampling
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
 
@@ -140,8 +140,7 @@ def duration(
     if distribution:
         require_short_distribution(game)
     elif not is_solved(game, "rounds"):
-        mean, variance, spread = sampling.sample_rounds(game.model, game.stacks, error, seed)
-        return Duration(mean, variance, SAMPLING, spread, "standard_error")
+        return _sampled_duration(game)
     chain = questions.timed_chain(
         game.rule, game.starts(range(game.rule.alike(len(stacks)))), exact
     )
@@ -156,6 +155,15 @@ def duration(
         return Duration(mean, variance, FRACTIONS, 0.0, "bound", chances)
     rounding = mean * (ROUNDING + 1e-15 * float(means.max()))
     return Duration(mean, max(variance, 0.0), CHAIN, rounding, "estimate", chances)
+
+
+def _sampled_duration(game: Game) -> Duration:
+    model, stacks = game.model, game.stacks
+    mean, variance, spread = sampling.sample_rounds(model, stacks, game.error, game.seed)
+    if len(stacks) == 3 and model.meetings is everyone and model.bet == 1:
+        mean = prod(stacks) / (sum(stacks) - 2)  # Engel's formula
+        return Duration(mean, variance, "formula, variance by sampling", ulp(mean), "bound")
+    return Duration(mean, variance, SAMPLING, spread, "standard_error")
 
 
 def _payoffs(game: Game, payoffs: Floats) -> _Payoffs:
@@ -256,8 +264,8 @@ def _pooled(game: Game, rows: Floats) -> Floats:
 def _balanced(chances: Floats, shares: Floats) -> Floats:
     """Nudge approximate chances until place 1 is the share of chips, and all sums are 1."""
     rest = np.maximum(chances[:, 1:], 0)
-    rest[:, 0] += 1e-30
+    rest[:, 0] += 1e-30  # so that no row is empty
     for _ in range(200):
         rest /= rest.sum(axis=0)
         rest *= ((1 - shares) / rest.sum(axis=1))[:, None]
-    return np.column_stack([shares, rest])
+    return np.column_stack([shares, np.where(rest < 1e-24, 0, rest)])

@@ -13,12 +13,13 @@ from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.rules import Model, Seats, everyone
 from oddsbase.ruin.sampled.limit_gap import depths_for, limit_gap, rounds_law
-from oddsbase.ruin.sampled.play import SECONDS_A_SEAT_BET, play_limit, play_rounds
+from oddsbase.ruin.sampled.play import Played, play_limit, play_rounds, seconds_to_ruin
 
 BATCH = 16_384
 DEFAULT_SECONDS = 7.0
 MAX_SECONDS = 600.0
 _BOLDEST_STRIDE = 0.0014
+_MOST_COPIES = 8
 
 
 class Games(NamedTuple):
@@ -59,7 +60,11 @@ class Dealer:
             for rows, meetings in self._groups(before, left == live, live):
                 table, seated = stacks[rows], before[rows] > 0
                 start = table[seated].reshape(-1, live)
-                end, _, in_limit[rows], cost = self.next_ruin(start, meetings, in_limit[rows], rng)
+                # Places don't need the shortest stack to be deep.
+                deep = np.append(self.deep[: live - 1], 0)
+                (end, _, cost), in_limit[rows] = self._next_ruin(
+                    start, meetings, in_limit[rows], deep, rng
+                )
                 table[seated] = end.ravel()
                 stacks[rows], left[rows] = table, np.count_nonzero(end, axis=1)
                 seconds += cost
@@ -73,30 +78,62 @@ class Dealer:
             among, outlasted_by, stacks / total, swings.reshape(count, -1) / total, seconds
         )
 
-    def next_ruin(
+    def rounds(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
+        """Each game's estimate of the mean rounds to a ruin and of their mean square, and the work.
+
+        Among uneven stacks, the rare games in which the shortest recover decide both. So whenever
+        the shortest stack has doubled, a game is split into copies that share its weight.
+        """
+        players = len(self.stacks)
+        meetings = np.array(self.model.meetings(tuple(range(players)), players - 1))
+        stacks, origin = np.tile(np.array(self.stacks, float), (count, 1)), np.arange(count)
+        rounds, in_limit = np.zeros(count), np.zeros(count, bool)
+        means, squares = np.zeros((2, count))
+        weight, seconds = 1.0, 0.0
+        ceiling = 2.0 * max(self.model.bet or inf, min(self.stacks))
+        while len(stacks):
+            if 2 * players * ceiling > sum(self.stacks):
+                ceiling = inf
+            played, in_limit = self._next_ruin(
+                stacks, meetings, in_limit, self.deep, rng, timed=True, ceiling=ceiling
+            )
+            rounds, over = rounds + played.rounds, played.stacks.min(axis=1) == 0
+            means += weight * np.bincount(origin[over], rounds[over], count)
+            squares += weight * np.bincount(origin[over], rounds[over] ** 2, count)
+            seconds += played.seconds + 1e-7 * stacks.size
+            going = np.flatnonzero(~over)
+            copies = min(round(count / max(len(going), 1)), _MOST_COPIES)
+            kept = going.repeat(copies)
+            stacks, origin = played.stacks[kept], origin[kept]
+            rounds, in_limit = rounds[kept], in_limit[kept]
+            weight, ceiling = weight / max(copies, 1), 2 * ceiling
+        return means, squares, seconds
+
+    def _next_ruin(
         self,
         stacks: Floats,
         meetings: NDArray[np.int64],
         in_limit: NDArray[np.bool_],
+        deep: Floats,
         rng: np.random.Generator,
         timed: bool = False,
-    ) -> tuple[Floats, Floats, NDArray[np.bool_], float]:
-        """The stacks then, the rounds taken, which games are now in the limit, and the work."""
+        ceiling: float = inf,
+    ) -> tuple[Played, NDArray[np.bool_]]:
+        """Play until a ruin, or until all are past `ceiling`, and say which reached the limit."""
         rounds, seconds = np.zeros(len(stacks)), 0.0
         if not in_limit.all():
             rows = ~in_limit
-            # Places don't need the shortest stack to be deep, but the time until its ruin does.
-            deep = self.deep if timed else np.append(self.deep[: stacks.shape[1] - 1], 0)
-            played = play_rounds(self.model, meetings, stacks[rows], deep, rng)
+            played = play_rounds(self.model, meetings, stacks[rows], np.minimum(deep, ceiling), rng)
             stacks[rows], rounds[rows], seconds = played
-        rows = stacks.min(axis=1) > 0
+        shortest = stacks.min(axis=1)
+        rows = (shortest > 0) & (shortest < ceiling)
         if rows.any():
             bet = self.model.bet or 1
-            played = play_limit(meetings, bet, stacks[rows], self.caution, rng, timed)
+            played = play_limit(meetings, bet, stacks[rows], self.caution, rng, timed, ceiling)
             stacks[rows] = played.stacks
             rounds[rows] += played.rounds
             seconds += played.seconds
-        return stacks, rounds, rows, seconds
+        return Played(stacks, rounds, seconds), in_limit | rows
 
     def _groups(
         self, stacks: Floats, chosen: NDArray[np.bool_], live: int
@@ -115,12 +152,15 @@ class Dealer:
 def new_dealer(
     model: Model, stacks: Seats, cuts: Floats, error: float, in_limit: bool, by_default: bool
 ) -> Dealer:
-    """A dealer whose allowance is half of `error`, unless a default error gives way to speed."""
+    """A dealer whose allowance is about half of `error`, unless a default gives way to speed."""
     if model.bet is None:  # these games are short, whatever the stacks
         return Dealer(model, stacks, np.full(len(cuts), inf), inf, 0.0)
     caution, stride_gap = _strides(float(cuts.max()), error)
     if in_limit:
         return Dealer(model, stacks, np.zeros(len(cuts)), caution, stride_gap)
+    gap = stride_gap + limit_gap(model, stacks, cuts)
+    if model.meetings is everyone and gap <= 0.75 * error:  # more games cost less than any leaps
+        return Dealer(model, stacks, np.zeros(len(cuts)), caution, gap)
     deep = model.bet * depths_for(model, stacks, cuts, 0.3 * error)
     games = max(BATCH, (0.35 * float(cuts.max()) / error) ** 2)
     seconds = games * _seconds_by_the_rules(model, stacks, deep)
@@ -129,7 +169,10 @@ def new_dealer(
     require_time(games, seconds)
     if 2 * deep[1:2].sum() > sum(stacks):  # the limit would never take over
         return Dealer(model, stacks, np.full(len(cuts), inf), inf, 0.0)
-    return Dealer(model, stacks, deep, caution, stride_gap + limit_gap(model, stacks, cuts, deep))
+    # A cut whose depth is out of reach is always decided by the rules.
+    reachable = np.arange(1, len(stacks)) * deep <= sum(stacks)
+    gap = limit_gap(model, stacks, cuts * reachable, deep)
+    return Dealer(model, stacks, deep, caution, stride_gap + gap)
 
 
 def timing_dealer(model: Model, stacks: Seats, error: float, by_default: bool) -> Dealer:
@@ -139,12 +182,10 @@ def timing_dealer(model: Model, stacks: Seats, error: float, by_default: bool) -
         return Dealer(model, stacks, np.full(players, inf), inf, 0.0)
     size, order = rounds_law(model, players)
     bets = max(4.0, (size / (0.3 * error)) ** (1 / order))
-    shortest, next_shortest = (stack / model.bet for stack in sorted(stacks)[:2])
-    movers = players if model.meetings is everyone else 2
-    variance = (movers - 1) * movers / players
-    rounds = (shortest < bets) * shortest * min(bets, 2 * next_shortest) / variance
+    shortest = min(stacks) / model.bet
+    played_to = min(bets, sum(stacks) / players / model.bet) if shortest < bets else 0.0
     games = max(BATCH, 0.3 / error**2)
-    seconds = games * rounds * (movers + 1) * SECONDS_A_SEAT_BET
+    seconds = games * seconds_to_ruin(model, players, played_to)
     if by_default and seconds > DEFAULT_SECONDS:
         return timing_dealer(model, stacks, 1.1 * error, by_default)
     require_time(games, seconds)
@@ -173,13 +214,11 @@ def require_time(games: float, seconds: float) -> None:
 
 
 def _seconds_by_the_rules(model: Model, stacks: Seats, deep: Floats) -> float:
-    """A guess at one game's work before its stacks are deep.
-
-    A round among k players adds k(k − 1) squared bets to the mean sum of the squared stacks.
-    """
-    ranks = np.arange(1, len(stacks))
+    """A guess at one game's work before its stacks are deep."""
+    players = np.arange(2, len(stacks) + 1)
     short = np.array(sorted(stacks, reverse=True)[:-1]) < deep
-    bets = np.minimum(deep, sum(stacks) / (ranks + 1)) / (model.bet or 1)
-    movers = ranks + 1 if model.meetings is everyone else 2
-    work = 2 * bets**2 / (movers * (movers - 1)) * (movers + 1) * SECONDS_A_SEAT_BET
-    return float(work[short].sum())
+    if model.meetings is everyone and short.any():  # a leap is no longer than the shortest stack
+        deep, short = np.full(len(deep), deep[short].max()), players > 2
+    bets = np.minimum(deep, sum(stacks) / players) / (model.bet or 1)
+    stages = zip(players[short].tolist(), bets[short].tolist(), strict=True)
+    return sum(seconds_to_ruin(model, *stage) for stage in stages)

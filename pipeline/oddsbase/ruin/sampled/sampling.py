@@ -11,9 +11,7 @@ from math import hypot, sqrt
 
 import numpy as np
 
-from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
-from oddsbase.ruin.chains.states import count_states
 from oddsbase.ruin.rules import Model, Seats
 from oddsbase.ruin.sampled.dealer import (
     BATCH,
@@ -106,30 +104,22 @@ def sample_rounds(
 
     `error` is relative to the mean.
     """
-    players, target = len(stacks), error or DEFAULT_ROUNDS_ERROR
+    target = error or DEFAULT_ROUNDS_ERROR
     dealer = timing_dealer(model, stacks, target, error is None)
-    meetings = np.array(model.meetings(tuple(range(players)), players - 1))
-    rng, sums = np.random.default_rng(seed), np.zeros(5)
+    rng, sums = np.random.default_rng(seed), np.zeros(4)
 
     def add(count: int) -> float:
-        start = np.tile(np.array(stacks, float), (count, 1))
-        _, rounds, _, seconds = dealer.next_ruin(start, meetings, np.zeros(count, bool), rng, True)
-        sums[:] += [np.sum(rounds**power) for power in range(5)]
-        return seconds + 1e-7 * count
+        means, squares, seconds = dealer.rounds(count, rng)
+        sums[:] += [count, means.sum(), squares.sum(), float(means @ means)]
+        return seconds
 
     def relative_error() -> float:
-        count, first, second, _, fourth = sums
-        if second**2 < 5 * fourth:
-            states = count_states(sum(stacks), players, players)
-            raise InputError(
-                f"The chain has about {states:.1e} states, and a few rare, long games would decide "
-                "a sample. Use a larger bet, or fewer chips."
-            )
-        return sqrt(max(second / first**2 - 1 / count, 0))
+        count, first, _, spread = sums
+        return sqrt(max(spread / first**2 - 1 / count, 0))
 
     _play_enough(add, relative_error, dealer.allowance, target, error is None)
-    mean, second = (sums[1:3] / sums[0]).tolist()
-    return mean, second - mean**2, mean * hypot(relative_error(), dealer.allowance)
+    mean, square = (sums[1:3] / sums[0]).tolist()
+    return mean, max(square - mean**2, 0.0), mean * hypot(relative_error(), dealer.allowance)
 
 
 def _play_enough(
