@@ -47,7 +47,7 @@ def test_every_row_of_a_total(sql, view, total):
 
 def test_the_corner_of_four_towers():
     rows = TOWER4.compute(100)
-    assert first_fault(TOWER4, rows) is None
+    assert first_fault([TOWER4], rows) is None
     leader = rows.row(-4, named=True)
     assert (leader["stack_1"], leader["player"]) == (97, 1)
     assert leader["place_4"] == pytest.approx(3.047622700924e-9, rel=1e-11, abs=0)
@@ -67,8 +67,8 @@ def test_invariants_catch_wrong_and_missing_rows(table, unit):
     rows = table.compute(unit)
     slip = (pl.int_range(pl.len()) == 7) * 1e-8
     shifted = rows.with_columns(pl.col("place_2") + slip, pl.col("place_3") - slip)
-    assert "somebody takes place_2" in first_fault(table, shifted)
-    assert "missing" in first_fault(table, rows.filter(pl.col("stack_2") > 1))
+    assert "somebody takes place_2" in first_fault([table], shifted)
+    assert "missing" in first_fault([table], rows.filter(pl.col("stack_2") > 1))
 
 
 def test_files_are_in_key_order_and_a_lower_bound_keeps_what_is_built():
