@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -71,7 +72,7 @@ def _takes(*options: inspect.Parameter) -> Callable[[Command], Command]:
 @_takes(*_BUILD_OPTIONS)
 def build(config: Path | None, **flags: Any) -> None:
     """Bring the dataset up to date. Only what is new, changed or damaged is solved."""
-    from oddsbase.cli.progress import progress_display
+    from oddsbase.cli.progress import BuildProgress
     from oddsbase.dataset.build.plan import make_plan
     from oddsbase_flows.progress import run_text
     from oddsbase_flows.run import read_request, run_build
@@ -80,7 +81,7 @@ def build(config: Path | None, **flags: Any) -> None:
     if settings.dry_run:
         _print_plan(make_plan(settings, scope), settings)
         return
-    with progress_display() as progress:
+    with closing(BuildProgress()) as progress:
         run = run_build(settings, scope, progress)
     if settings.format != "table":
         print_records([asdict(run)], settings.format)

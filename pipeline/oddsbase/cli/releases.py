@@ -1,5 +1,6 @@
 """`oddsbase publish` and `oddsbase fetch`."""
 
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -73,11 +74,11 @@ def fetch(
     format: FormatOption = "table",
 ) -> None:
     """Download a release, or part of one. Only what the folder lacks is downloaded."""
-    from oddsbase.cli.transfer import transfer_display
+    from oddsbase.cli.progress import FetchProgress
     from oddsbase.dataset.transfer.fetch import fetch_into
 
     folder = folder_named(data)
-    with transfer_display() as watcher:
+    with closing(FetchProgress()) as watcher:
         fetched = fetch_into(folder, source, table or [], max_total, version, prune, watcher)
     if format == "table":
         tables = read_manifest(folder).tables.items()

@@ -47,6 +47,11 @@ class FileEntry:
     def table(self) -> str:
         return self.path.partition("/")[0]
 
+    @property
+    def totals(self) -> tuple[int, int]:
+        """The first and the last, in a table that is split by total."""
+        return int(self.spec["first"]), int(self.spec["last"])
+
 
 @dataclass(frozen=True)
 class TableEntry:

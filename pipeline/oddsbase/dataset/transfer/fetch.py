@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -27,6 +27,7 @@ from oddsbase.dataset.manifest import (
 from oddsbase.dataset.sizes import size_text
 from oddsbase.dataset.transfer.download import download, is_whole
 from oddsbase.dataset.transfer.published import Published, find_release, open_host
+from oddsbase.dataset.transfer.watcher import Watcher
 from oddsbase.errors import InputError, unknown
 from oddsbase.tables import all_tables
 
@@ -37,18 +38,6 @@ class Fetched:
     changed: bool
     files_downloaded: int
     bytes_downloaded: int
-
-
-class Watcher:
-    """Hears how a fetch is going. This one says nothing."""
-
-    def notice(self, message: str) -> None: ...
-
-    def start(self, files: Sequence[FileEntry]) -> None: ...
-
-    def advance(self, file: FileEntry, size: int) -> None: ...
-
-    def done(self, file: FileEntry) -> None: ...
 
 
 def fetch(
@@ -110,7 +99,7 @@ def _choose(
     for name in tables or offered.tables:
         table = offered.tables[name]
         if max_total is not None and "total" in table.key:
-            spans = [(0, max_total), *(_span(f) for f in held.files if f.table == name)]
+            spans = [(0, max_total), *(f.totals for f in held.files if f.table == name)]
             table = _narrowed(name, table, _reaching(table.files, spans))
         if table.files:
             chosen[name] = table
@@ -124,10 +113,10 @@ def _reaching(files: list[FileEntry], spans: Collection[tuple[int, int]]) -> lis
 
     That can take more files where several share a total, as those of different betting rules do.
     """
-    taken = [file for file in files if any(_overlap(_span(file), span) for span in spans)]
-    if len(taken) == len(files) or set(map(_span, taken)) == set(spans):
+    taken = [file for file in files if any(_overlap(file.totals, span) for span in spans)]
+    if len(taken) == len(files) or {file.totals for file in taken} == set(spans):
         return taken
-    return _reaching(files, {_span(file) for file in taken})
+    return _reaching(files, {file.totals for file in taken})
 
 
 def _narrowed(name: str, table: TableEntry, files: list[FileEntry]) -> TableEntry:
@@ -190,14 +179,10 @@ def _commit(
 def _is_replaced(old: FileEntry, manifest: Manifest) -> bool:
     table = manifest.tables[old.table]
     if "total" in table.key:
-        first, last = _span(old)
-        spans = {_span(file) for file in table.files if _overlap(_span(file), (first, last))}
+        first, last = old.totals
+        spans = {file.totals for file in table.files if _overlap(file.totals, (first, last))}
         return all(any(a <= total <= b for a, b in spans) for total in range(first, last + 1))
     return any(file.spec == old.spec for file in table.files)
-
-
-def _span(file: FileEntry) -> tuple[int, int]:
-    return file.spec["first"], file.spec["last"]
 
 
 def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
