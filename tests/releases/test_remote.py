@@ -1,3 +1,6 @@
+import shutil
+from collections import Counter
+
 import pytest
 
 import oddsbase
@@ -11,6 +14,29 @@ def test_a_look_up_reads_little(cli, serve, wide_site):
     (row,) = cli.rows("sql", LOOK_UP, "--data", host.url)
     assert [row] == cli.rows("sql", LOOK_UP, "--data", wide_site)
     assert host.sent < 2_000_000
+
+
+@pytest.mark.parametrize("table", ["tower3", "tower3_places"])
+@pytest.mark.parametrize("stacks", [(1, 1, 1), (150, 70, 30), (298, 1, 1), (299, 1, 1)])
+def test_a_look_up_by_stacks_alone_reads_one_file(cli, serve, wide_site, table, stacks):
+    sql = f"FROM {table} WHERE stack_1 = {{}} AND stack_2 = {{}} AND stack_3 = {{}}".format(*stacks)
+    host = serve(wide_site)
+    expected = oddsbase.connect(wide_site).sql(sql).fetchall()
+    assert bool(expected) == (sum(stacks) <= 300)
+    for ask in (
+        lambda: [tuple(row.values()) for row in cli.rows("sql", sql, "--data", host.url)],
+        lambda: oddsbase.connect(host.url).sql(sql).fetchall(),
+    ):
+        host.requests.clear()
+        assert sorted(ask()) == sorted(expected)
+        reads = Counter(path for path, _ in host.parquet_requests())
+        assert sum(count > 1 for count in reads.values()) <= 1  # of the rest, just the footers
+
+
+def test_a_whole_table_is_the_same_from_afar(serve, wide_site):
+    sql = "SELECT total, count(*), max(first_out_1) FROM tower3 GROUP BY ALL ORDER BY ALL"
+    there, here = (oddsbase.connect(where) for where in (serve(wide_site).url, wide_site))
+    assert there.sql(sql).fetchall() == here.sql(sql).fetchall()
 
 
 @pytest.mark.parametrize("ranges", [True, False])
@@ -53,3 +79,14 @@ def test_without_ranges_a_large_download_is_refused(cli, serve, wide_site, monke
     monkeypatch.setattr(remote, "MAX_COPIED_BYTES", 1_000_000)
     url = serve(wide_site, ranges=False).url
     assert "oddsbase fetch" in cli.refused("sql", LOOK_UP, "--data", url, code=1)
+
+
+@pytest.mark.parametrize(
+    ("number", "key"), [('"first": 3', "first"), ('"cube_limit": ', "cube_limit")]
+)
+def test_a_manifests_text_never_reaches_the_sql(dataset, tmp_path, number, key):
+    copy = shutil.copytree(dataset, tmp_path / "copy")
+    manifest = copy / "manifest.json"
+    manifest.write_text(manifest.read_text().replace(number, f'"{key}": "text", "was": 3'))
+    with pytest.raises(ValueError, match="text"):
+        oddsbase.connect(copy)

@@ -104,7 +104,7 @@ def _run(
             " SET python_enable_replacements = false"
         )
         try:
-            define(connection, source.manifest, source.locate, words, keep)
+            define(connection, source, source.locate, words, keep)
             rows: duckdb.DuckDBPyRelation | None = connection.sql(sql)
             return None if rows is None else consume(rows)
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +11,7 @@ import duckdb
 from oddsbase.dataset.manifest import (
     FileEntry,
     Manifest,
+    TableEntry,
     command_for,
     folder_named,
     is_address,
@@ -31,10 +32,14 @@ Locate = Callable[[FileEntry], str]
 T = TypeVar("T")
 
 _MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
+_STACK = re.compile(r"stack_[1-9]")
+_MAX_UNION = 400  # DuckDB limits a statement's depth
 
 
 class Source:
     """A dataset as one manifest lists it."""
+
+    is_remote = False
 
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
@@ -52,6 +57,9 @@ class Source:
     def new_connection(self) -> duckdb.DuckDBPyConnection:
         # DuckDB would otherwise download extensions unasked.
         return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+    def create(self, connection: duckdb.DuckDBPyConnection, statements: str) -> None:
+        connection.execute(statements)
 
     def scan(self, files: list[FileEntry]) -> "pl.LazyFrame":
         import polars as pl
@@ -89,7 +97,7 @@ def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
 
     def attempt(source: Source) -> duckdb.DuckDBPyConnection:
         connection = source.new_connection()
-        define(connection, source.manifest, source.hold)
+        define(connection, source, source.hold)
         return connection
 
     return while_current(path, attempt)
@@ -130,9 +138,9 @@ def while_current(path: Location, attempt: Callable[[Source], T]) -> T:
 
 def define(
     connection: duckdb.DuckDBPyConnection,
-    manifest: Manifest,
+    source: Source,
     locate: Locate,
-    words: Iterable[str] | None = None,
+    words: Collection[str] | None = None,
     keep: Callable[[FileEntry], bool] | None = None,
 ) -> list[str]:
     """Create the tables, views and queries that `words` name, or all. Returns the statements.
@@ -140,19 +148,18 @@ def define(
     What needs a table that the dataset lacks is left out, and a named query then says why when it
     is called. `keep` narrows the files that a table's view reads.
     """
-    words = [*manifest.tables, *all_definitions()] if words is None else list(words)
+    manifest = source.manifest
+    # Only where a look-up may come, since it makes even count(*) read the stacks.
+    by_stacks = source.is_remote and (words is None or "stack_1" in words)
+    words = [*manifest.tables, *all_definitions()] if words is None else words
     definitions = needed_by(words)
     named = set(words).union(*(definition.words for definition in definitions))
     statements = list(_coverage_macros(manifest)) if definitions or "built_totals" in named else []
     for name, table in manifest.tables.items():
         if name in named:
             files = list(filter(keep, table.files)) or table.files[:1]
-            # The last file is the one that a build most often replaces, so it is located first.
-            paths = ",\n    ".join(reversed([literal(locate(file)) for file in reversed(files)]))
-            statements.append(
-                f"CREATE VIEW {name} AS FROM read_parquet([\n    {paths}\n],"
-                " hive_partitioning := false);\n"
-            )
+            rows = _by_stacks(table, files, locate) if by_stacks else _read(files, locate)
+            statements.append(f"CREATE VIEW {name} AS {rows};\n")
     lacks: dict[str, str] = {}
     for definition in definitions:
         absent = _tables_read(connection, definition) - {*manifest.tables, *all_definitions()}
@@ -163,7 +170,7 @@ def define(
         lacks[definition.name] = min(absent)
         if definition.is_table_macro:
             statements.append(_stand_in(definition, min(absent)))
-    connection.execute("".join(statements))
+    source.create(connection, "".join(statements))
     return statements
 
 
@@ -185,6 +192,26 @@ def missing_table(error: duckdb.Error) -> str | None:
 
 def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
+
+
+def _read(files: list[FileEntry], locate: Locate) -> str:
+    # The last file is the one that a build most often replaces, so it is located first.
+    paths = ",\n    ".join(reversed([literal(locate(file)) for file in reversed(files)]))
+    return f"FROM read_parquet([\n    {paths}\n], hive_partitioning := false)"
+
+
+def _by_stacks(table: TableEntry, files: list[FileEntry], locate: Locate) -> str:
+    """The same rows, with each file's totals as a test on the sum of the stacks.
+
+    Given the stacks but no total, DuckDB then skips the files of other totals.
+    """
+    stacks = " + ".join(filter(_STACK.fullmatch, table.key))
+    if not stacks or not 1 < len(files) <= _MAX_UNION:
+        return _read(files, locate)
+    return " UNION ALL ".join(
+        f"{_read([file], locate)} WHERE {stacks} BETWEEN {file.totals[0]} AND {file.totals[1]}"
+        for file in files
+    )
 
 
 def _tables_read(connection: duckdb.DuckDBPyConnection, definition: Definition) -> set[str]:
@@ -215,7 +242,7 @@ def _coverage_macros(manifest: Manifest) -> Iterator[str]:
     totals, games = [], []
     for name, table in manifest.tables.items():
         if "total" in table.key:
-            spans = merged_spans((file.spec["first"], file.spec["last"]) for file in table.files)
+            spans = merged_spans(file.totals for file in table.files)
             totals.append(f"\n    WHEN '{name}' THEN {spans}")
         elif table.key[:2] == ["board", "rules"]:
             pairs = (f"[{', '.join(map(literal, file.first_key[:2]))}]" for file in table.files)
@@ -224,5 +251,6 @@ def _coverage_macros(manifest: Manifest) -> Iterator[str]:
         body = f"CASE table_name{''.join(cases)}\n    ELSE [] END" if cases else "[]"
         yield f"CREATE MACRO {macro}(table_name) AS ({body})::{kind}[][];\n"
     cubes = manifest.tables["snakes_cube"].files if "snakes_cube" in manifest.tables else []
-    limits = [file.spec["rules"]["cube_limit"] for file in cubes]  # in the order of built_games
+    # In the order of built_games. A manifest may be a stranger's, so only numbers reach the SQL.
+    limits = [int(file.spec["rules"]["cube_limit"]) for file in cubes]
     yield f"CREATE MACRO built_cube_limits() AS {limits}::BIGINT[];\n"

@@ -29,10 +29,12 @@ if TYPE_CHECKING:
 
 PROTOCOL = "release"
 MAX_COPIED_BYTES = 500_000_000
-_FOOTER_BYTES = 2**14
+_FOOTER_BYTES = 6_000
 
 
 class RemoteSource(Source):
+    is_remote = True
+
     def __init__(self, address: str) -> None:
         release = find_release(open_host(address))
         self.name, self.manifest = release.name, release.manifest
@@ -46,7 +48,15 @@ class RemoteSource(Source):
     def new_connection(self) -> duckdb.DuckDBPyConnection:
         connection = super().new_connection()
         connection.register_filesystem(_FileSystem(self._reader))
+        connection.execute("SET parquet_metadata_cache = true")
         return connection
+
+    def create(self, connection: duckdb.DuckDBPyConnection, statements: str) -> None:
+        # A view reads its files' footers. DuckDB would guess at 16 kB for each, thrice their size.
+        connection.execute(
+            f"SET disable_parquet_prefetching = true; {statements}"
+            " RESET disable_parquet_prefetching"
+        )
 
     def scan(self, files: list[FileEntry]) -> "pl.LazyFrame":
         paths = [self.locate(file) for file in files]

@@ -40,7 +40,7 @@ def write_version(folder: Path, edition: Edition, data: Path, earlier: list[Path
     source = Source(folder)
     with source.new_connection() as connection:
         connection.execute("SET enable_progress_bar = false")
-        statements = define(connection, source.manifest, source.locate)
+        statements = define(connection, source, source.locate)
         _write_csv_copies(folder, edition, connection)
         for path, text in _descriptions(edition, statements):
             _write(folder / path, text)
