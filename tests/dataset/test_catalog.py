@@ -109,6 +109,12 @@ def test_output_into_a_dataset_is_refused(cli, build, contents):
     for path in (existing, "data/x/../tower3/a.csv", "link/a.parquet", "other/tower3/a.parquet"):
         assert "part of a dataset" in cli.refused("sql", "FROM tower3", "--output", path)
     assert "part of a dataset" in cli.refused("sql", f"COPY (SELECT 1) TO '{existing}'")
+    assert "part of a dataset" in cli.refused("sql", f"COPY (SELECT 1) TO $${existing}$$")
+    split = "COPY tower3 TO '{}' (FORMAT parquet, PARTITION_BY total, OVERWRITE)"
+    for folder in "data", ".":
+        assert "would delete the dataset" in cli.refused("sql", split.format(folder))
+    assert cli("sql", split.format("data/split")).code == 0
+    shutil.rmtree("data/split")
     assert contents(Path("data")) == before
     assert cli("sql", "COPY (SELECT 1) TO 'mine.csv'").code == 0
     assert cli("sql", "FROM tower3", "--output", "data/mine.csv").code == 0

@@ -228,3 +228,13 @@ def test_a_run_whose_publishing_fails_is_a_failed_run(cli, grow):
     assert cli("status").code == 1
     grow("dice", options=["--publish", "site"])
     assert latest() == "v1"
+
+
+def test_a_published_folder_can_be_checked_but_not_written(cli, grow):
+    grow("dice", options=["--publish", "site"])
+    assert cli("verify", "--data", "site").code == cli("diff", "data", "site").code == 0
+    for path in "site/v1/csv/dice.csv", "site/v1/new.csv":
+        assert "never changes" in cli.refused("sql", "SELECT 1", "--output", path)
+    next(Path("site/v1/dice").iterdir()).write_text("damaged")
+    result = cli("verify", "--data", "site")
+    assert result.code == 1 and "publish the dataset again" in result.err

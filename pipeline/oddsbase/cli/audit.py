@@ -3,7 +3,6 @@
 import re
 from dataclasses import asdict
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -12,6 +11,7 @@ from oddsbase.cli.output import notice, print_records, print_rows
 from oddsbase.cli.parsing import DataOption, FormatOption
 from oddsbase.dataset.manifest import command_for, folder_named, read_manifest
 from oddsbase.dataset.sizes import counted, time_text
+from oddsbase.dataset.transfer.releases import dataset_in, is_published
 from oddsbase.errors import InputError, OddsbaseError
 
 _UNIT_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -22,7 +22,7 @@ def verify(data: DataOption = "data", format: FormatOption = "table") -> None:
     """Check every file against the manifest, and every row against its table's invariants."""
     from oddsbase.dataset.build import survey
 
-    folder = folder_named(data)
+    folder = dataset_in(folder_named(data))
     while True:
         manifest = read_manifest(folder)
         faults = survey.verify(folder, manifest)
@@ -31,9 +31,11 @@ def verify(data: DataOption = "data", format: FormatOption = "table") -> None:
     if faults or format != "table":
         print_rows(["file", "problem"], faults, format)
     if faults:
+        remedy = f"`{command_for(folder, 'build --verify')}` repairs the dataset."
+        if is_published(folder):
+            remedy = "A version never changes, so publish the dataset again."
         raise OddsbaseError(
-            f"{counted(len(faults), 'bad file')}, the first {faults[0].path}."
-            f" `{command_for(folder, 'build --verify')}` repairs the dataset."
+            f"{counted(len(faults), 'bad file')}, the first {faults[0].path}. {remedy}"
         )
     if format == "table":
         rows = [(name, len(t.files), t.rows, t.coverage) for name, t in manifest.tables.items()]
@@ -42,8 +44,8 @@ def verify(data: DataOption = "data", format: FormatOption = "table") -> None:
 
 
 def diff(
-    old: Annotated[Path, Argument(metavar="OLD", help="A dataset's folder.")],
-    new: Annotated[Path, Argument(metavar="NEW", help="Another's.")],
+    old: Annotated[str, Argument(metavar="OLD", help="A dataset's folder.")],
+    new: Annotated[str, Argument(metavar="NEW", help="Another's.")],
     tolerance: Annotated[
         float, Option(min=0, max=1, help="The relative difference up to which two numbers agree.")
     ] = 1e-12,
@@ -52,7 +54,7 @@ def diff(
     """Count the rows added, removed and changed. Exit 1 if there are any."""
     from oddsbase.dataset.query.diff import Difference, compare
 
-    differences = compare(old, new, tolerance)
+    differences = compare(dataset_in(folder_named(old)), dataset_in(folder_named(new)), tolerance)
     print_rows(Difference._fields, differences, format)
     if names := [d.table_name for d in differences if d.added or d.removed or d.changed]:
         raise OddsbaseError(f"The datasets differ in {', '.join(names)}.")

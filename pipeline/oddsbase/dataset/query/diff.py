@@ -44,7 +44,7 @@ def _compare(
     shared = [
         c["name"] for c in before.columns if c["name"] in types and c["name"] not in after.key
     ]
-    changes, differs = ["0"], [str(len(shared) + len(after.key) != len(types)).lower()]
+    changes, differs = ["0"], [str({c["name"] for c in before.columns} != types.keys())]
     for column in shared:
         a, b = f"old.{identifier(column)}", f"new.{identifier(column)}"
         beyond = "true"

@@ -8,11 +8,13 @@ import duckdb
 
 from oddsbase.dataset.layout import RUN_LOG, WORK
 from oddsbase.dataset.manifest import MANIFEST
+from oddsbase.dataset.query.definitions import words_in
 from oddsbase.dataset.query.sqltext import identifier, literal
+from oddsbase.dataset.transfer.releases import is_published
 from oddsbase.errors import InputError
 from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
 
-_COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"])((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
+_COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"]|\$\$)((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
 
 
 def check_output(path: Path) -> None:
@@ -25,12 +27,21 @@ def check_output(path: Path) -> None:
 def check_copies(sql: str) -> None:
     """Refuse a COPY or EXPORT into a dataset. DuckDB has no setting that would."""
     for _, quote, target in _COPY_TARGET.findall(sql):
-        refuse_inside_dataset(Path(os.path.expanduser(target.replace(quote * 2, quote))))
+        path = Path(os.path.expanduser(target.replace(quote * 2, quote)))
+        refuse_inside_dataset(path)
+        # With OVERWRITE, DuckDB first deletes every file below the folder.
+        if "overwrite" in words_in(sql) and (held := next(path.rglob(MANIFEST), None)):
+            raise InputError(
+                f"Refusing to overwrite {path}: that would delete the dataset in {held.parent}."
+                " Choose another folder."
+            )
 
 
 def refuse_inside_dataset(path: Path) -> None:
     for real in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
         for folder in real.parents:
+            if is_published(folder):
+                raise InputError(f"{path} is inside a published version, which never changes.")
             if (folder / MANIFEST).exists() or (folder / WORK / "lock").exists():
                 from oddsbase.tables import all_tables
 

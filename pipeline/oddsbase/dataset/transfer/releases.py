@@ -49,9 +49,13 @@ def dataset_in(folder: Path) -> Path:
     return folder / read_pointer(folder).version if is_site else folder
 
 
+def is_published(folder: Path) -> bool:
+    """Whether this is a version in its published folder, and not a copy of one."""
+    return (folder / RECORD).exists() and (folder.resolve().parent / POINTER).exists()
+
+
 def refuse_if_published(folder: Path) -> None:
-    is_version = (folder / RECORD).exists() and (folder.resolve().parent / POINTER).exists()
-    if is_version or (folder / POINTER).exists():
+    if is_published(folder) or (folder / POINTER).exists():
         raise InputError(
             f"{folder} is published, and a release never changes. Use another --data, into which"
             f" `oddsbase fetch {folder}` can copy it."

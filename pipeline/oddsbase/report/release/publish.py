@@ -51,8 +51,6 @@ def check_request(site: Path, settings: Settings) -> Credits:
     real, data = site.resolve(), settings.data.resolve()
     if real == data or (site / MANIFEST).exists():
         raise InputError(f"{site} holds a dataset. Publish in a folder of its own.")
-    if any((parent / RECORD).exists() for parent in real.parents if VERSION.fullmatch(parent.name)):
-        raise InputError(f"{site} is inside a published version, which never changes.")
     refuse_inside_dataset(site)
     if any(path.exists() and not path.is_dir() for path in (real, *real.parents)):
         raise InputError(f"Can't publish in {site}: it is not a folder.")
