@@ -172,7 +172,7 @@ def test_the_page_fits_and_every_link_leads_somewhere(visit, site, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.inner_text("h1") == 'Odds <i>& "ends"'
         pictures = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(pictures) == page.locator(".finding").count() == 5 and all(pictures)
+        assert len(pictures) == page.locator(".finding").count() == 6 and all(pictures)
         for link in page.evaluate("[...document.links].map(a => a.getAttribute('href'))"):
             assert page.locator(link).count() if link[0] == "#" else (folder / link).is_file()
 

@@ -13,7 +13,7 @@ from oddsbase.dataset.sizes import counted
 from oddsbase.report.figures.betting_rules import betting_rules
 from oddsbase.report.figures.red_and_black import bold_and_timid
 from oddsbase.report.figures.snakes_charts import cube_figure, wins_figure
-from oddsbase.report.figures.towers import icm_triangle
+from oddsbase.report.figures.towers import convergence, icm_triangle
 from oddsbase.report.release.explorers import has_live_cube, pair_files
 from oddsbase.report.style import save
 from oddsbase.snakes.game import Game
@@ -48,7 +48,7 @@ def write_findings(folder: Path, manifest: Manifest, db: DuckDBPyConnection) -> 
         save(figure, folder / name)
         return Picture(name, round(figure.bbox.width), round(figure.bbox.height), shows)
 
-    topics = (_towers, _betting_rules, _snakes, _casino)
+    topics = (_towers, _limit, _betting_rules, _snakes, _casino)
     return [finding for topic in topics for finding in topic(manifest, db, draw)]
 
 
@@ -75,6 +75,27 @@ def _towers(manifest: Manifest, db: DuckDBPyConnection, draw: Draw) -> Iterator[
     )
 
 
+def _limit(manifest: Manifest, db: DuckDBPyConnection, draw: Draw) -> Iterator[Finding]:
+    enough = "SELECT is_built('tower3', 6) AND is_built('tower3', 12) AS is_enough"
+    if not _row(db, enough)["is_enough"]:
+        return
+    query = "FROM scaling_limit(3, 2, 1)"
+    first = _row(db, query)
+    gaps = db.sql(f"FROM limit_convergence(3, 2, 1) WHERE total <= {LARGEST_TOTAL_DRAWN}").pl()
+    yield Finding(
+        "Deep stacks reach a limit, and it isn't ICM",
+        f"With 3, 2 and 1 chips, the leader goes out first {first['first_out_1']:.2%} of the time."
+        f" As those stacks are multiplied, that settles at {first['limit_first_out_1']:.2%}, the"
+        f" value for Brownian motion. ICM says {first['icm_first_out_1']:.0%} at every depth.",
+        query,
+        draw(
+            convergence(gaps, (3, 2, 1)),
+            "convergence.png",
+            "The gap to the Brownian limit, which falls like the fourth power of the total.",
+        ),
+    )
+
+
 def _betting_rules(manifest: Manifest, db: DuckDBPyConnection, draw: Draw) -> Iterator[Finding]:
     built = _row(
         db,
@@ -88,9 +109,9 @@ def _betting_rules(manifest: Manifest, db: DuckDBPyConnection, draw: Draw) -> It
     best, worst = rules.row(0, named=True), rules.row(-1, named=True)
     yield Finding(
         "ICM matches none of the betting rules",
-        f"Of {rules.height} ways to bet {best['total']} chips, ICM is closest to {best['model']},"
+        f"Of {rules.height} ways to bet {best['total']} chips, ICM is closest to {_rule(best)},"
         " and still misses the chance of going out first by"
-        f" {100 * best['mean_abs_gap']:.1f} percentage points on average. Under {worst['model']}"
+        f" {100 * best['mean_abs_gap']:.1f} percentage points on average. Under {_rule(worst)}"
         f" it misses by {100 * worst['mean_abs_gap']:.1f}.",
         query,
         draw(
@@ -168,6 +189,10 @@ def _game(spec: Spec) -> Game:
 def _row(db: DuckDBPyConnection, query: str) -> dict[str, Any]:
     """The first row. Empty if there is none."""
     return next(db.sql(query).limit(1).pl().iter_rows(named=True), {})
+
+
+def _rule(row: dict[str, Any]) -> str:
+    return f"tower at a bet of {row['bet']}" if row["model"] == "tower" else str(row["model"])
 
 
 def _stacks(row: dict[str, Any]) -> str:
