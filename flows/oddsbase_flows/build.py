@@ -15,6 +15,7 @@ from oddsbase.dataset.build.settings import Settings
 from oddsbase.dataset.build.stage import Job, stage
 from oddsbase.dataset.build.update import Change
 from oddsbase.dataset.manifest import FileEntry
+from oddsbase.dataset.sizes import counted
 from oddsbase_flows.cluster import Cluster
 from oddsbase_flows.server import prefect_server
 from oddsbase_flows.workers import OnDone, Stage, local_workers
@@ -70,5 +71,6 @@ def post_summary(markdown: str) -> None:
 def _summary(change: Change, partitions: int) -> str:
     tables = change.manifest.tables.items()
     rows = (f"| {name} | {table.rows:,} | {len(table.files)} |" for name, table in tables)
-    header = [f"Solved {partitions} partitions.", "", "| Table | Rows | Files |", "|---|--:|--:|"]
+    solved = f"Solved {counted(partitions, 'partition')}."
+    header = [solved, "", "| Table | Rows | Files |", "|---|--:|--:|"]
     return "\n".join([*header, *rows])

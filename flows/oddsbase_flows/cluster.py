@@ -28,16 +28,11 @@ class Cluster:
                 '--dask needs the extra "dask". In the checkout, run `uv sync --extra dask` or'
                 ' `pip install ".[dask]"`.'
             ) from None
+        # In two steps, so that a client that fails to connect is closed too. Left to the
+        # interpreter's exit, it waits there for half a minute and prints a traceback.
+        self._client: Any = Client.__new__(Client)
         try:
-            client = Client(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        except ValueError as error:
-            raise InputError(f"{self._address!r} is not a Dask address: {error}") from error
-        except OSError as error:
-            raise OddsbaseError(
-                f"No Dask scheduler answers at {self._address}. Start one, or leave out --dask."
-            ) from error
-        self._client: Any = client
-        try:
+            self._connect()
             self._check_workers()
         except BaseException:
             self.__exit__()
@@ -64,6 +59,19 @@ class Cluster:
             return None
 
         self._ask_all(reaches)
+
+    def _connect(self) -> None:
+        try:
+            self._client.__init__(self._address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"Can't use {self._address!r} as a Dask address: {error}\n"
+                "Give the scheduler's, such as tcp://127.0.0.1:8786."
+            ) from error
+        except OSError as error:
+            raise OddsbaseError(
+                f"No Dask scheduler answers at {self._address}. Start one, or leave out --dask."
+            ) from error
 
     def _check_workers(self) -> None:
         try:

@@ -23,7 +23,7 @@ class Progress:
 
     def done(self, job: Job) -> None:
         self._finished += 1
-        self.notice(f"[{self._finished}/{self._count}] {job.name}")
+        print(f"[{self._finished}/{self._count}] {job.name}", file=sys.stderr, flush=True)
 
 
 def plan_text(jobs: Sequence[Job]) -> str:
@@ -35,5 +35,9 @@ def run_text(run: Run) -> str:
     holds = f"{run.rows:,} rows, {size_text(run.bytes)}"
     if not run.changed:
         return f"Nothing to do: the dataset is up to date, with {holds}."
-    solved = counted(run.partitions_solved, "partition")
-    return f"Solved {solved} in {time_text(run.seconds)}. The dataset has {holds}."
+    work = f"Solved {counted(run.partitions_solved, 'partition')}"
+    if run.files_repaired:
+        work += f" and repaired {counted(run.files_repaired, 'file')}"
+    elif not run.partitions_solved:
+        work = "Updated the dataset's files"
+    return f"{work} in {time_text(run.seconds)}. The dataset has {holds}."

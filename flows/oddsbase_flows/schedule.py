@@ -17,6 +17,7 @@ from typing import Any
 
 from prefect.schedules import Schedule
 
+from oddsbase.dataset.build.lock import timestamp
 from oddsbase.dataset.build.settings import Settings
 from oddsbase.errors import OddsbaseError
 from oddsbase_flows.children import ask_group_to_stop, child, follow_parent
@@ -83,7 +84,24 @@ async def _serve(
     if is_due:
         async with get_client() as client:
             await client.create_flow_run_from_deployment(deployment_id)
+    watch = asyncio.create_task(_report_outages())
     await runner.start()
+    watch.cancel()
+
+
+async def _report_outages() -> None:
+    """The runner waits for a server that has gone, and says nothing."""
+    from prefect import get_client
+
+    was_up = True
+    async with get_client() as client:
+        while True:
+            await asyncio.sleep(_RESTART_SECONDS)
+            is_up = await client.api_healthcheck() is None
+            if is_up != was_up:
+                news = "answers again" if is_up else "doesn't answer. No run starts until it does"
+                Progress().notice(f"{timestamp()} The Prefect server {news}.")
+            was_up = is_up
 
 
 if __name__ == "__main__":

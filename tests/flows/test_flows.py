@@ -86,11 +86,12 @@ def test_cron_makes_up_for_runs_missed_while_it_was_down(tmp_path, hours_ago, is
     assert is_due_at_start(settings) == is_due
 
 
-def test_a_schedule_builds_repairs_and_outlives_a_failed_run(cli, processes):
+def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, processes):
     config, data = Path("oddsbase.toml"), Path("data")
     config.write_text("max_total = 10")
+    options = ["--every", 2, *TOWERS, "--publish", "site"]
     with Path("log").open("w") as log:
-        schedule = processes.start("schedule", "--every", 2, *TOWERS, stderr=log)
+        schedule = processes.start("schedule", *options, stderr=log)
 
     def outcomes():
         assert schedule.poll() is None, Path("log").read_text()
@@ -104,6 +105,9 @@ def test_a_schedule_builds_repairs_and_outlives_a_failed_run(cli, processes):
     processes.wait_for(lambda: outcomes().count("built") == 2)
     assert cli.rows("sql", "SELECT max(total) AS n FROM tower3") == [{"n": 12}]
     assert cli("verify").code == 0
+    assert [path.name for path in sorted(Path("site").glob("v*"))] == ["v1", "v2"]
+    assert manifest("site/v2") == manifest()
+    assert json.loads(Path("site/latest.json").read_text())["version"] == "v2"
     runs = read_runs(data)
     assert all(a.finished <= b.started for a, b in pairwise(runs))
 
@@ -117,6 +121,10 @@ def test_a_schedule_builds_repairs_and_outlives_a_failed_run(cli, processes):
         name = "tower3+tower3_orders 00003-00012"
         processes.wait_for(lambda: name in listed("task_runs", "name"))
         assert any("The run failed" in text for text in listed("artifacts", "data"))
+        facts = "Repairing tower3/", "Published v2", "repaired 1 file"
+        processes.wait_for(
+            lambda: any(all(fact in text for fact in facts) for text in listed("artifacts", "data"))
+        )
         # Runs fell due far faster than they ended, and the backlog was dropped.
         due = {"expected_start_time": {"before_": runs[-2].finished}}
         processes.wait_for(
@@ -128,6 +136,12 @@ def test_a_schedule_builds_repairs_and_outlives_a_failed_run(cli, processes):
     processes.all_end_soon()
     assert schedule.wait() == 0
     assert "Traceback" not in Path("log").read_text()
+
+
+def test_a_dask_address_with_no_port_is_refused_without_a_traceback(processes):
+    result = processes.run("build", "--only", "dice", "--dask", "127.0.0.1")
+    assert result.code == 2
+    assert "Dask address" in result.err and "Traceback" not in result.err
 
 
 class Cluster:
