@@ -47,12 +47,17 @@ class ByVariant:
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
         # Every variant has every total that any has, so that queries can compare them.
+        # All are cut where the largest is, so that a fetch can stop at any cut.
+        runs = self._totals("centric").partitions(scope, kept)
         return [
             Partition(
-                f"{model}-{bet}-{run.label}", {"model": model, "bet": bet, **run.spec}, run.rows
+                f"{model}-{bet}-{run.label}",
+                {"model": model, "bet": bet, **run.spec},
+                sum(map(totals.rows_of, totals.units(run.spec))),
             )
             for model, bet in VARIANTS
-            for run in self._totals(model).partitions(scope, kept)
+            for totals in [self._totals(model)]
+            for run in runs
         ]
 
     def units(self, spec: Spec) -> list[Variant]:
