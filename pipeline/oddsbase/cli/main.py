@@ -35,8 +35,10 @@ COMMANDS = {
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a player's name may be outside its encoding
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A player's name may be outside the locale's encoding. A file or a pipe gets it whole.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
 
 
