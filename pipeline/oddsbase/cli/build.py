@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from oddsbase.cli.output import notice, print_records, print_rows
-from oddsbase.cli.parsing import Format
+from oddsbase.cli.parsing import Format, with_parameters
 from oddsbase.dataset.manifest import command_for, read_manifest
 from oddsbase.dataset.sizes import size_text, time_text
 from oddsbase.errors import InputError
@@ -59,14 +59,7 @@ _BUILD_OPTIONS = [
 
 
 def _takes(*options: inspect.Parameter) -> Callable[[Command], Command]:
-    """Give a command that collects `**flags` the signature from which Typer reads options."""
-
-    def decorate(command: Command) -> Command:
-        command.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
-        command.__annotations__ = {option.name: option.annotation for option in options}
-        return command
-
-    return decorate
+    return lambda command: with_parameters(command, options)
 
 
 @_takes(*_BUILD_OPTIONS)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from oddsbase.cli.parsing import with_parameters
 from oddsbase.snakes.boards import BUILT_IN_BOARDS
 from oddsbase.snakes.rules import PRESETS, Entry, Overshoot, ThirdSix
 
@@ -76,7 +77,4 @@ def takes_game(command: Callable[..., None]) -> Callable[..., None]:
 
         command(snakes_game(**{name: values.pop(name) for name in options}), **values)
 
-    parameters = [*own, *options.values()]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {item.name: item.annotation for item in parameters}
-    return with_options
+    return with_parameters(with_options, [*own, *options.values()])

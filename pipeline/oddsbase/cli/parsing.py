@@ -1,5 +1,6 @@
 """Typer, set up the same way for every command, and the options that commands share."""
 
+import inspect
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -33,6 +34,15 @@ def new_group(summary: str = "") -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )
+
+
+def with_parameters(
+    command: Callable[..., None], parameters: Sequence[inspect.Parameter]
+) -> Callable[..., None]:
+    """Give a command that collects keywords the signature from which Typer reads its options."""
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> int:

@@ -102,6 +102,14 @@ def read_manifest(folder: Path) -> Manifest:
         raise DamagedManifestError(f"{error}\n{remedy}") from error
 
 
+def manifest_if_any(folder: Path) -> Manifest | None:
+    """None if it is missing or damaged. One of a newer format is still refused."""
+    try:
+        return read_manifest(folder)
+    except (NoDatasetError, DamagedManifestError):
+        return None
+
+
 def parse_manifest(raw: bytes, origin: str) -> Manifest:
     """Read a manifest, refusing one of a newer format or with a path that leaves its folder."""
     try:
@@ -124,6 +132,10 @@ def require_known_format(version: int, origin: str) -> None:
 def is_address(name: str | os.PathLike[str]) -> bool:
     # As a Path, an address has lost one of its two slashes.
     return bool(re.match(r"[a-z][a-z0-9+]+://|https?:/", os.fspath(name), re.IGNORECASE))
+
+
+def or_default(path: str | os.PathLike[str] | None) -> str | os.PathLike[str]:
+    return path or os.environ.get("ODDSBASE_DATA") or "data"
 
 
 def folder_named(name: str | os.PathLike[str]) -> Path:

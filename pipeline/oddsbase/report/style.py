@@ -10,8 +10,8 @@ from oddsbase.files import replacing
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
-SKY, PURPLE, YELLOW, GREY = "#56B4E9", "#CC79A7", "#F0E442", "#666666"
-DIVERGING, SEQUENTIAL = "PuOr", "viridis"
+SKY, YELLOW, GREY = "#56B4E9", "#F0E442", "#666666"
+DIVERGING = "PuOr"
 
 PICTURE_FORMATS = ("png", "svg")
 

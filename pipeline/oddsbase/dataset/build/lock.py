@@ -4,7 +4,7 @@ import json
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from filelock import FileLock, Timeout
 
 from oddsbase.dataset.layout import HOLDER, LOCK, WORK
-from oddsbase.dataset.manifest import DamagedManifestError, NoDatasetError, read_manifest
+from oddsbase.dataset.manifest import manifest_if_any
 from oddsbase.dataset.transfer.releases import refuse_if_published
 from oddsbase.errors import BusyError, InputError
 from oddsbase.files import write_text
@@ -31,8 +31,7 @@ class Holder(NamedTuple):
 @contextmanager
 def holding(folder: Path, command: str) -> Iterator[Holder | None]:
     """Hold the folder, making it if need be. Yields the last holder, if it died holding it."""
-    with suppress(NoDatasetError, DamagedManifestError):
-        read_manifest(folder)  # a newer format is refused before anything is touched
+    manifest_if_any(folder)  # a newer format is refused before anything is touched
     if command != "publish":
         refuse_if_published(folder)
     try:

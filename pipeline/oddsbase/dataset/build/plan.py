@@ -14,12 +14,10 @@ from oddsbase.dataset.build.stage import Job
 from oddsbase.dataset.layout import STAGING
 from oddsbase.dataset.manifest import (
     MANIFEST,
-    DamagedManifestError,
     FileEntry,
     Manifest,
-    NoDatasetError,
     TableEntry,
-    read_manifest,
+    manifest_if_any,
 )
 from oddsbase.dataset.sizes import size_text
 from oddsbase.errors import InputError, OddsbaseError, unknown
@@ -84,10 +82,7 @@ def scope_of(settings: Settings) -> Scope:
 def make_plan(settings: Settings, scope: Scope) -> Plan:
     """Reads the folder, and changes nothing in it."""
     folder = settings.data
-    try:
-        before = read_manifest(folder)
-    except (NoDatasetError, DamagedManifestError):
-        before = None
+    before = manifest_if_any(folder)
     listed = before or Manifest()
     faults = survey.damaged(folder, listed.files, check_rows=settings.verify)
     bad = {fault.path for fault in faults}

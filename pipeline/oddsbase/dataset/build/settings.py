@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from oddsbase.dataset.manifest import folder_named
 from oddsbase.errors import InputError, unknown
 from oddsbase.readers.text import read_toml
+from oddsbase.tables.scope import Scope
 
 DEFAULT_CONFIG = Path("oddsbase.toml")
 SMALLEST_TOTAL = 3
@@ -34,8 +35,8 @@ def _whole(value: object) -> object:
     return re.sub("[, ]", "", str(value)) if is_grouped else value
 
 
-def _bound(name: str, default: int) -> Any:
-    return Field(default, ge=SMALLEST_TOTAL, le=LIMITS[name])
+def _bound(name: str) -> Any:
+    return Field(getattr(Scope, name), ge=SMALLEST_TOTAL, le=LIMITS[name])
 
 
 def _cores() -> int:
@@ -54,10 +55,10 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     data: _Folder = Path("data")
-    max_total: _Whole = _bound("max_total", 300)
-    max_exact_total: _Whole = _bound("max_exact_total", 30)
-    max_variant_total: _Whole = _bound("max_variant_total", 60)
-    max_tower4_total: _Whole = _bound("max_tower4_total", 60)
+    max_total: _Whole = _bound("max_total")
+    max_exact_total: _Whole = _bound("max_exact_total")
+    max_variant_total: _Whole = _bound("max_variant_total")
+    max_tower4_total: _Whole = _bound("max_tower4_total")
     extra_total: Annotated[tuple[_Total, ...], BeforeValidator(_listed)] = ()
     only: _Names = ()
     board: _Names = ()

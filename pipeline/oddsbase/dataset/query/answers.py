@@ -70,15 +70,13 @@ def _as_sql(text: str, default: str) -> str:
 def _files_for(source: Source, arguments: Mapping[str, str]) -> Callable[[FileEntry], bool]:
     """A query with a `total`, or a `board` and `rules`, needs no other total's or game's file."""
     total = arguments.get("total", "")
-    largest = {
-        file.spec.get("last") for t in source.manifest.tables.values() for file in t.files[-1:]
-    }
-    totals = {int(total)} if total.isdecimal() else largest - {None} if total == "NULL" else set()
+    largest = {t.files[-1].totals[1] for t in source.manifest.tables.values() if "total" in t.key}
+    totals = {int(total)} if total.isdecimal() else largest if total == "NULL" else set()
 
     def keep(file: FileEntry) -> bool:
         key = source.manifest.tables[file.table].key
         if "total" in key and totals:
-            return any(file.spec["first"] <= wanted <= file.spec["last"] for wanted in totals)
+            return any(file.totals[0] <= wanted <= file.totals[1] for wanted in totals)
         if key[:2] == ["board", "rules"]:
             pairs = zip(key, map(literal, file.first_key[:2]), strict=False)
             return all(arguments.get(column, value) == value for column, value in pairs)

@@ -15,6 +15,7 @@ from oddsbase.dataset.manifest import (
     command_for,
     folder_named,
     is_address,
+    or_default,
     read_manifest,
 )
 from oddsbase.dataset.query.definitions import Definition, all_definitions, needed_by, views
@@ -79,7 +80,7 @@ class Source:
 
 
 def open_source(path: Location) -> Source:
-    name = path or os.environ.get("ODDSBASE_DATA") or "data"
+    name = or_default(path)
     if is_address(name):
         from oddsbase.dataset.query.remote import RemoteSource
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import duckdb
 
 from oddsbase.dataset.manifest import TableEntry, read_manifest
+from oddsbase.dataset.query.catalog import first_line
 from oddsbase.dataset.query.sqltext import identifier, literal, unglobbed
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of
@@ -64,7 +65,7 @@ def _compare(
             connection.execute("SET enable_progress_bar = false")
             return Difference(name, *connection.execute(sql).fetchall()[0])
     except duckdb.Error as error:
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise OddsbaseError(f"Can't compare {name}: {cause}\nRun `oddsbase verify`.") from error
 
 

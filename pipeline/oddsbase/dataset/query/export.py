@@ -6,7 +6,7 @@ from pathlib import Path
 
 import duckdb
 
-from oddsbase.dataset.layout import RUN_LOG, WORK
+from oddsbase.dataset.layout import LOCK, RUN_LOG, WORK
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.dataset.query.definitions import words_in
 from oddsbase.dataset.query.sqltext import identifier, literal
@@ -42,7 +42,7 @@ def refuse_inside_dataset(path: Path) -> None:
         for folder in real.parents:
             if is_published(folder):
                 raise InputError(f"{path} is inside a published version, which never changes.")
-            if (folder / MANIFEST).exists() or (folder / WORK / "lock").exists():
+            if (folder / MANIFEST).exists() or (folder / LOCK).exists():
                 from oddsbase.tables import all_tables
 
                 inside = real.relative_to(folder).parts[0].lower()

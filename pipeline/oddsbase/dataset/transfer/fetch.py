@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -16,13 +16,12 @@ from oddsbase.dataset.build.settings import SMALLEST_TOTAL
 from oddsbase.dataset.layout import staged_path
 from oddsbase.dataset.manifest import (
     MANIFEST,
-    DamagedManifestError,
     FileEntry,
     Manifest,
-    NoDatasetError,
     TableEntry,
     folder_named,
-    read_manifest,
+    manifest_if_any,
+    or_default,
 )
 from oddsbase.dataset.sizes import size_text
 from oddsbase.dataset.transfer.download import download, is_whole
@@ -52,7 +51,7 @@ def fetch(
 
     `source` is a web address or a folder. `path` is by default `$ODDSBASE_DATA`, else `data`.
     """
-    folder = folder_named(path or os.environ.get("ODDSBASE_DATA") or "data")
+    folder = folder_named(or_default(path))
     names = [tables] if isinstance(tables, str) else list(tables)
     fetch_into(folder, source, names, max_total, version, prune=False, watcher=Watcher())
     return folder
@@ -79,9 +78,7 @@ def fetch_into(
             if dead and dead.command == "build":
                 append_run(folder, killed_run(dead))
             resumed = finish_commit(folder, watcher.notice)
-            before = None
-            with suppress(NoDatasetError, DamagedManifestError):
-                before = read_manifest(folder)
+            before = manifest_if_any(folder)
             staying = Manifest() if prune or before is None else before
             chosen = _choose(release.manifest, tables, max_total, staying)
             missing = [file for file in chosen.files if not is_whole(folder / file.path, file)]
