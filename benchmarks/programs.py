@@ -16,10 +16,10 @@ from typing import NamedTuple
 import pyarrow.parquet as pq
 from timing import Result, require
 
-from oddsbase.dataset.build.parquet import ROWS_PER_GROUP, open_writer
 from oddsbase.dataset.manifest import read_manifest
+from oddsbase.dataset.parquet import ROWS_PER_GROUP, open_writer
 from oddsbase.dataset.query.definitions import named_queries
-from oddsbase.tables import all_tables
+from oddsbase.tables.registry import all_tables
 
 ODDSBASE = str(Path(sys.executable).with_name("oddsbase"))
 TOWERS = ["--only", "tower3", "--only", "tower3_orders"]

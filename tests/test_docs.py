@@ -9,9 +9,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from reference import pages
 
 from oddsbase.cli.main import run
-from oddsbase.report.reference import pages
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,9 +58,7 @@ def test_the_readme_lists_every_page():
 
 def test_the_generated_pages_are_current():
     for name, text in pages().items():
-        assert (ROOT / "docs" / name).read_text() == text, (
-            "python -m oddsbase.report.reference docs"
-        )
+        assert (ROOT / "docs" / name).read_text() == text, "python docs/generate/reference.py"
 
 
 def test_the_readmes_figures_are_the_datasets(cli, default_dataset):

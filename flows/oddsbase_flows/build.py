@@ -1,76 +1,77 @@
-"""The build flow: a task for each partition, then one that commits them all."""
+"""The build flow: plan, solve each partition, commit, verify and publish."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
-from prefect import flow, task
+from prefect import Task, flow, unmapped
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+from prefect.task_runners import ThreadPoolTaskRunner
 
-from oddsbase.dataset.build.plan import Plan
-from oddsbase.dataset.build.settings import Settings
-from oddsbase.dataset.build.stage import Job, stage
-from oddsbase.dataset.build.update import Change
-from oddsbase.dataset.manifest import FileEntry
-from oddsbase.dataset.sizes import counted
-from oddsbase_flows.cluster import Cluster
-from oddsbase_flows.server import prefect_server
-from oddsbase_flows.workers import OnDone, Stage, local_workers
+from oddsbase.dataset.runs import Run
+from oddsbase_flows import steps
+from oddsbase_flows.runtime.session import current_or_new_session
 
-Commit = Callable[[list[FileEntry]], Change]
+_MOST_NOTICES = 100
 
+# The manifest says what is built already, so Prefect caches and stores nothing.
+_OPTIONS: dict[str, Any] = {"cache_policy": NO_CACHE, "persist_result": False}
 
-def run_build_flow(settings: Settings, plan: Plan, on_done: OnDone, commit: Commit) -> Change:
-    # The plan is closed over, because a large one would pass the limit on a flow's parameters.
-    @task(name="solve", cache_policy=NO_CACHE, persist_result=False)
-    def solve_partition(folder: Path, job: Job) -> list[FileEntry]:
-        return run_job(folder, job)
-
-    @task(name="commit", cache_policy=NO_CACHE, persist_result=False)
-    def commit_partitions(files: list[FileEntry]) -> Change:
-        return commit(files)
-
-    @flow(name="oddsbase-build", persist_result=False)
-    def build(data: Path, partitions: int) -> Change:
-        futures = [
-            solve_partition.with_options(task_run_name=job.name).submit(data, job)
-            for job in plan.jobs
-        ]
-        files = []
-        for job, future in zip(plan.jobs, futures, strict=True):
-            files += future.result()
-            on_done(job)
-        change = commit_partitions(files)
-        post_summary(_summary(change, partitions))
-        return change
-
-    with _where_to_run(settings, plan) as (runner, run_job):
-        return build.with_options(task_runner=runner)(plan.folder.absolute(), len(plan.jobs))
+plan_task = Task(steps.plan, **_OPTIONS)
+solve_task = Task(steps.solve, retries=steps.SOLVE_RETRIES, task_run_name="{job.name}", **_OPTIONS)
+commit_task = Task(steps.commit, **_OPTIONS)
+verify_task = Task(steps.verify, **_OPTIONS)
+publish_task = Task(steps.publish, **_OPTIONS)
 
 
-@contextmanager
-def _where_to_run(settings: Settings, plan: Plan) -> Iterator[tuple[TaskRunner[Any], Stage]]:
-    """The task runner and what its tasks call, with a Prefect server that they can reach."""
-    if not settings.dask:
-        # Prefect's own process pool would import Prefect in every worker.
-        with local_workers(plan.jobs, settings.workers) as run_job, prefect_server():
-            yield ThreadPoolTaskRunner(settings.workers), run_job
-        return
-    with Cluster(settings.dask, settings.data) as cluster, prefect_server() as server:
-        cluster.require_server(server.api_url)
-        yield cluster.task_runner(), stage
+# A solve task's thread only waits for its worker, which is a process or a Dask worker.
+@flow(name="oddsbase-build", persist_result=False, task_runner=ThreadPoolTaskRunner(32))
+def build(
+    data: Path | None = None,
+    config: Path | None = None,
+    max_total: int | None = None,
+    max_exact_total: int | None = None,
+    max_variant_total: int | None = None,
+    max_tower4_total: int | None = None,
+    max_match: int | None = None,
+    extra_total: list[int] | None = None,
+    extra_tower4_total: list[int] | None = None,
+    bounds: dict[str, int | list[int]] | None = None,
+    only: list[str] | None = None,
+    board: list[str | Path] | None = None,
+    rules: list[str | Path] | None = None,
+    size: int | None = None,
+    plugin: list[str | Path] | None = None,
+    workers: int | None = None,
+    dask: str | None = None,
+    prune: bool | None = None,
+    dry_run: bool | None = None,
+    verify: bool | None = None,
+    publish: str | Path | None = None,
+    keep: int | None = None,
+    no_prove: bool | None = None,
+    archive: Path | None = None,
+) -> Run:
+    """Bring a dataset up to date, and return the run's summary.
+
+    The parameters are the options of `oddsbase build`. Each that is left out comes from the config
+    file, or else is the default. `bounds` sets any table's bound by name, such as a plugin's.
+    """
+    with current_or_new_session(locals()) as session:
+        planned = plan_task(session)
+        if session.settings.dry_run:
+            return session.finish_dry_run(planned)
+        staged = solve_task.map(unmapped(session), planned.jobs).result()
+        change = commit_task(session, planned, staged)
+        verify_task(session, planned, change)
+        publish_task(session)
+        run = session.finish(planned, change)
+    post_summary([*session.progress.notices, run.summary])
+    return run
 
 
-def post_summary(markdown: str) -> None:
-    create_markdown_artifact(markdown, description="Summary of the run")
-
-
-def _summary(change: Change, partitions: int) -> str:
-    tables = change.manifest.tables.items()
-    rows = (f"| {name} | {table.rows:,} | {len(table.files)} |" for name, table in tables)
-    solved = f"Solved {counted(partitions, 'partition')}."
-    header = [solved, "", "| Table | Rows | Files |", "|---|--:|--:|"]
-    return "\n".join([*header, *rows])
+def post_summary(lines: list[str]) -> None:
+    # Indented, so that Markdown leaves paths and names as they are.
+    text = indent("\n".join(lines[-_MOST_NOTICES:]), "    ")
+    create_markdown_artifact(text, description="Summary of the run")

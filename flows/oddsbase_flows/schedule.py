@@ -17,13 +17,13 @@ from typing import Any
 
 from prefect.schedules import Schedule
 
-from oddsbase.dataset.build.lock import timestamp
-from oddsbase.dataset.build.settings import Settings
+from oddsbase.dataset.lock import timestamp
+from oddsbase.dataset.settings import Settings
 from oddsbase.errors import OddsbaseError
-from oddsbase_flows.children import ask_group_to_stop, child, follow_parent
-from oddsbase_flows.progress import Progress
-from oddsbase_flows.server import prefect_server
-from oddsbase_flows.timetable import is_due_at_start, timetable, timetable_text
+from oddsbase.progress import notice
+from oddsbase_flows.runtime.children import ask_group_to_stop, child, follow_parent
+from oddsbase_flows.runtime.server import prefect_server
+from oddsbase_flows.runtime.timetable import is_due_at_start, timetable, timetable_text
 
 _RESTART_SECONDS = 15
 _GRACE_SECONDS = 4
@@ -32,9 +32,12 @@ _GRACE_SECONDS = 4
 def run_schedule(settings: Settings, config: Path | None, flags: Mapping[str, Any]) -> None:
     """Return on SIGINT or SIGTERM. Once it has started, nothing else ends the schedule."""
     timetable(settings)
-    request = {"config": config and str(config.absolute()), "flags": flags}
+    request = {
+        "config": config and str(config.absolute()),
+        "flags": flags,
+        "last_folder": str(settings.data.absolute()),
+    }
     arguments = [settings.model_dump_json(), json.dumps(request, default=str)]
-    notice = Progress().notice
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     has_started = False
@@ -100,7 +103,7 @@ async def _report_outages() -> None:
             is_up = await client.api_healthcheck() is None
             if is_up != was_up:
                 news = "answers again" if is_up else "doesn't answer. No run starts until it does"
-                Progress().notice(f"{timestamp()} The Prefect server {news}.")
+                notice(f"{timestamp()} The Prefect server {news}.")
             was_up = is_up
 
 

@@ -1,5 +1,6 @@
 """Writing files safely: whole or not at all, and with users' text kept as text."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator
@@ -37,12 +38,32 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
+        temporary.write_bytes(text.encode())
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file, or copy it whole if the target is on another disk."""
+    try:
+        os.replace(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        import shutil
+
+        with replacing(target) as temporary:
+            shutil.copyfile(source, temporary)
+        sync(target.parent)
+        source.unlink()
 
 
 def sync(path: Path) -> None:
     """Flush a file or folder to the disk, so that a power cut can't undo it."""
-    descriptor = os.open(path, os.O_RDONLY)
+    is_folder = path.is_dir()
+    if is_folder and os.name == "nt":
+        return  # Windows can't open a folder, and flushes only what is open for writing
+    descriptor = os.open(
+        path, os.O_RDWR if os.access(path, os.W_OK) and not is_folder else os.O_RDONLY
+    )
     try:
         os.fsync(descriptor)
     finally:

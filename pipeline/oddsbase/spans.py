@@ -3,12 +3,16 @@
 from collections.abc import Iterable
 
 
-def merged_spans(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """Join the neighbours among spans that are in rising order."""
-    merged: list[list[int]] = []
-    for first, last in spans:
-        if merged and merged[-1][1] + 1 == first:
-            merged[-1][1] = last
+def merged_spans(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    """The same numbers as rising runs, with neighbours and overlaps joined."""
+    merged: list[tuple[int, int]] = []
+    for first, last in sorted(spans):
+        if merged and first <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(last, merged[-1][1])
         else:
-            merged.append([first, last])
-    return merged
+            merged.append((first, last))
+    return tuple(merged)
+
+
+def spans_text(spans: Iterable[tuple[int, int]]) -> str:
+    return ", ".join(f"{a} to {b}" if a < b else f"{a}" for a, b in merged_spans(spans))

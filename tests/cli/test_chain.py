@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from oddsbase.report.figures.multigraph import multigraph_figure
+from oddsbase.figures.multigraph import multigraph_figure
 
 
 def test_json_is_one_object_of_fraction_strings(cli):

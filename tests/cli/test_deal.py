@@ -90,7 +90,6 @@ def test_past_ten_players_ruin_equity_is_null(cli):
         ("10 10 --prizes 50/30 --hold-back 0,000", "single quotes"),
         ("5 3 --file x.csv --prizes 5/3", "not both"),
         ("--file x.csv --prizes 5/3", "Can't read x.csv"),
-        ("5 3 --prizes 5/3 --output x.csv", "goes with --batch"),
     ],
 )
 def test_refusals(cli, words, cause):

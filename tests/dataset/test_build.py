@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from oddsbase.dataset.manifest import read_manifest
 from oddsbase.ruin.formulas.triangle import count_states
-from oddsbase.tables import all_tables
+from oddsbase.tables.registry import all_tables
 from oddsbase.tables.scope import Scope
 from oddsbase.tables.tower3 import TOWER3, TOWER3_ORDERS
 
@@ -102,7 +102,9 @@ def test_a_partition_that_breaks_an_invariant_is_not_accepted(
 
 @given(st.integers(3, 3000), st.integers(3, 3000))
 def test_partitions_are_even_and_do_not_depend_on_the_bound(one, other):
-    low, high = (TOWER3.partitioning.partitions(Scope(n), []) for n in sorted([one, other]))
+    low, high = (
+        TOWER3.partitioning.partitions(Scope({"max_total": n}), []) for n in sorted([one, other])
+    )
     assert low[:-1] == high[: len(low) - 1]
     assert all(2**18 <= part.rows < 3 * 2**18 for part in high[:-1])
     totals = [total for part in high for total in TOWER3.partitioning.units(part.spec)]

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import oddsbase
-from oddsbase.dataset.build.lock import holding
+from oddsbase.dataset.lock import holding
 from oddsbase.ruin.formulas.triangle import count_states
 
 DATA = Path("data")

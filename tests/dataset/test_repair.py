@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from oddsbase.dataset.build.checks import first_fault_in_file
+from oddsbase.dataset.checks.rows import first_fault_in_file
 from oddsbase.files import sha256_of
 from oddsbase.tables.tower3 import TOWER3
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from oddsbase.dataset.build.settings import load_settings
+from oddsbase.dataset.settings import load_settings
 
 
 def test_flags_come_over_the_config_over_defaults(cli):
     Path("oddsbase.toml").write_text("max_total = 50\nworkers = 3\nonly = 'tower3'\n")
     settings = load_settings(None, {"max_total": 20, "workers": None})
-    assert (settings.max_total, settings.workers, settings.max_exact_total) == (20, 3, 30)
+    assert (settings.bounds, settings.workers, settings.timezone) == ({"max_total": 20}, 3, "UTC")
     assert settings.only == ("tower3",)
 
 
@@ -17,7 +17,7 @@ def test_a_config_is_read_as_people_save_it(tmp_path, encoding):
     config = tmp_path / "mine.toml"
     config.write_bytes('# café\r\n\r\nMax-Total = "1,000"\r\ndata = "out"\r\n'.encode(encoding))
     settings = load_settings(config, {})
-    assert (settings.max_total, settings.data) == (1000, tmp_path / "out")
+    assert (settings.bounds["max_total"], settings.data) == (1000, tmp_path / "out")
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
-from oddsbase.dataset.build.runs import Run, append_run, read_runs
-from oddsbase.dataset.build.settings import Settings
+from oddsbase.dataset.runs import Run, append_run, read_runs
+from oddsbase.dataset.settings import Settings
 
 TOWERS = ["--only", "tower3", "--only", "tower3_orders"]
 
@@ -77,7 +77,7 @@ def test_a_bad_schedule_is_refused_before_anything_starts(cli, options, cause):
 
 @pytest.mark.parametrize(("hours_ago", "is_due"), [(0, False), (80, True)])
 def test_cron_makes_up_for_runs_missed_while_it_was_down(tmp_path, hours_ago, is_due):
-    from oddsbase_flows.timetable import is_due_at_start
+    from oddsbase_flows.runtime.timetable import is_due_at_start
 
     now = datetime.now(UTC)
     settings = Settings(data=tmp_path, cron=f"0 {(now.hour + 12) % 24} * * *")

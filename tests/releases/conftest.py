@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from oddsbase.cli.main import run
-from oddsbase.dataset.transfer import hosts
+from oddsbase.dataset.remote import hosts
 
 CREDITS = """
 title = 'Odds <i>& "ends"'

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import oddsbase
-from oddsbase.dataset.build.lock import holding
+from oddsbase.dataset.coverage import Coverage
+from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import FileEntry, read_manifest
-from oddsbase.dataset.transfer.fetch import _reaching
+from oddsbase.release.fetch import _reaching
 
 
 def files_of(folder, table="tower3"):
@@ -187,4 +188,4 @@ def test_a_total_is_taken_for_every_betting_rule_or_for_none():
         return FileEntry(f"t/{model}-{first}.parquet", 1, "", 1, [], [], spec, "")
 
     files = [file("a", 3, 9), file("a", 10, 20), file("b", 3, 20), file("a", 21, 30)]
-    assert _reaching(files, [(0, 5)]) == files[:3]
+    assert _reaching(files, Coverage(((0, 5),))) == files[:3]

@@ -14,11 +14,11 @@ from cffconvert import Citation
 from huggingface_hub import DatasetCard
 
 import oddsbase
-from oddsbase.dataset.build.lock import holding
+from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import read_manifest
 from oddsbase.dataset.query.definitions import named_queries
 from oddsbase.files import sha256_of
-from oddsbase.tables import all_tables
+from oddsbase.tables.registry import all_tables
 
 
 def latest(site="site"):

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 import oddsbase
-from oddsbase.dataset.query import remote
+from oddsbase.dataset.remote import source as remote
 
 LOOK_UP = "FROM tower3 WHERE total = 250 AND stack_1 = 150 AND stack_2 = 70"
 
@@ -88,5 +88,5 @@ def test_a_manifests_text_never_reaches_the_sql(dataset, tmp_path, number, key):
     copy = shutil.copytree(dataset, tmp_path / "copy")
     manifest = copy / "manifest.json"
     manifest.write_text(manifest.read_text().replace(number, f'"{key}": "text", "was": 3'))
-    with pytest.raises(ValueError, match="text"):
+    with pytest.raises(oddsbase.OddsbaseError, match=f"{key} has the wrong type"):
         oddsbase.connect(copy)

@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 import oddsbase
-from oddsbase.dataset.build.checks import first_fault
-from oddsbase.tables import all_tables
+from oddsbase.dataset.checks.rows import first_fault
+from oddsbase.tables.registry import all_tables
 
 
 def reference(name):

@@ -11,7 +11,7 @@ from oddsbase.errors import InputError
 from oddsbase.snakes.boards import Board
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import CLASSIC, OVERSHOOT, Rules
-from oddsbase.tables import all_tables
+from oddsbase.tables.registry import all_tables
 from oddsbase.tables.scope import Scope
 
 SMALL = Board({3: 9, 15: 2}, size=20, name="small")

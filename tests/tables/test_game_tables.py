@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 import oddsbase
-from oddsbase.dataset.build.checks import first_fault
-from oddsbase.tables import all_tables
+from oddsbase.dataset.checks.rows import first_fault
 from oddsbase.tables.games import CHANCES, TARGETS
+from oddsbase.tables.registry import all_tables
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import oddsbase
-from oddsbase.dataset.build.checks import first_fault
+from oddsbase.dataset.checks.rows import first_fault
 from oddsbase.ruin import general
 from oddsbase.tables.scope import Scope
 from oddsbase.tables.tower3_variants import TOWER3_VARIANTS, VARIANTS
@@ -73,11 +73,11 @@ def test_invariants_catch_wrong_and_missing_rows(table, unit):
 
 def test_files_are_in_key_order_and_a_lower_bound_keeps_what_is_built():
     partitioning = TOWER3_VARIANTS.partitioning
-    files = partitioning.partitions(Scope(max_variant_total=150), [])
+    files = partitioning.partitions(Scope({"max_variant_total": 150}), [])
     units = [unit for file in files for unit in partitioning.units(file.spec)]
     assert units == sorted((*rule, total) for rule in VARIANTS for total in range(3, 151))
     specs = [file.spec for file in files]
-    assert partitioning.partitions(Scope(max_variant_total=10), specs) == files
+    assert partitioning.partitions(Scope({"max_variant_total": 10}), specs) == files
     assert partitioning.coverage(specs) == "6 betting rules, totals 3 to 150"
 
 

@@ -1,23 +1,25 @@
 """`oddsbase build` and `oddsbase schedule`, which take the same options."""
 
 import inspect
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
-from oddsbase.cli.output import notice, print_records, print_rows
-from oddsbase.cli.parsing import Format, with_parameters
+from oddsbase.cli.output import OUTPUT_OPTIONS, Output
+from oddsbase.cli.parsing import keyword, with_parameters
 from oddsbase.dataset.manifest import command_for, read_manifest
-from oddsbase.dataset.sizes import size_text, time_text
+from oddsbase.dataset.settings import Settings, load_settings
+from oddsbase.dataset.update.plan import make_plan, require_disk_space, scope_of
 from oddsbase.errors import InputError
-
-if TYPE_CHECKING:
-    from oddsbase.dataset.build.plan import Plan
-    from oddsbase.dataset.build.settings import Settings
+from oddsbase.phrases import size_text, time_text
+from oddsbase.progress import ShownProgress, notice
+from oddsbase.tables.registry import all_bounds
+from oddsbase.tables.scope import Bound
+from oddsbase_flows.launch import quieten_prefect, run_build
+from oddsbase_flows.runtime.request import read_request
 
 Command = Callable[..., None]
 
@@ -25,36 +27,43 @@ Command = Callable[..., None]
 def _option(
     name: str, kind: Any, summary: str, metavar: str | None = None, **more: Any
 ) -> inspect.Parameter:
-    """An option that is None unless given, so that the config file can fill it in."""
+    """An option that is None unless given, so that the config file can fill it in.
+
+    Numbers stay text here. They are read with the config's, so that a bad one is a logged failure.
+    """
     flag = f"--{name.replace('_', '-')}"
     option = Option(flag, help=summary, metavar=metavar, show_default=False, **more)
-    annotation = Annotated[kind | None, option]
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
-    )
+    return keyword(name, Annotated[kind | None, option])
+
+
+def _bound_options() -> Iterator[inspect.Parameter]:
+    for name, bound in all_bounds().items():
+        if isinstance(bound, Bound):
+            yield _option(name, str, f"{bound.description} (default: {bound.default}).", "N")
+        else:
+            yield _option(name, list[str], f"{bound.description}. Repeatable.", "N")
 
 
 _BUILD_OPTIONS = [
     _option("data", str, "The dataset's folder (default: data).", "DIR", envvar="ODDSBASE_DATA"),
     _option("config", Path, "Settings to start from (default: oddsbase.toml, if any).", "FILE"),
-    _option("max_total", int, "The largest total, in every tower table (default: 300).", "N"),
-    _option("max_exact_total", int, "The same for tower3_exact (default: 30).", "N"),
-    _option("max_variant_total", int, "The same for tower3_variants (default: 60).", "N"),
-    _option("max_tower4_total", int, "The same for tower4 (default: 60).", "N"),
-    _option("extra_total", list[int], "A single total past the bound. Repeatable.", "N"),
+    *_bound_options(),
     _option("only", list[str], "Build just this table. Repeatable.", "TABLE"),
     _option("board", list[str], "A Snakes and Ladders board. Repeatable.", "NAME|FILE"),
     _option("rules", list[str], "Its rules (default: every preset). Repeatable.", "NAME|FILE"),
-    _option("size", int, "The board's last square.", "N"),
-    _option("workers", int, "Partitions to solve at once (default: one a core).", "N"),
+    _option("size", str, "The board's last square.", "N"),
+    _option("plugin", list[str], "Python code that declares tables. Repeatable.", "FILE|MODULE"),
+    _option("bound", list[str], "The value of a plugin's bound. Repeatable.", "NAME=N"),
+    _option("workers", str, "Partitions to solve at once (default: one a core).", "N"),
     _option("dask", str, "Solve on this Dask scheduler's workers.", "ADDRESS"),
     _option("prune", bool, "Delete what these settings don't ask for."),
     _option("dry_run", bool, "Print the plan and its estimated cost, and change nothing."),
-    _option("verify", bool, "Check every row's invariants too, and repair what fails."),
-    _option("publish", Path, "Then publish a release in this folder, if data changed.", "DIR"),
-    _option("keep", int, "Published versions to keep (default: all).", "N"),
-    _option("no_prefect", bool, "Run the same plan, without starting Prefect."),
-    _option("format", Format, "How to print the summary.", case_sensitive=False),
+    _option("verify", bool, "Check every file and row too, and repair what fails."),
+    _option("publish", str, "Then publish a release here, if the data changed.", "DIR|s3://…"),
+    _option("keep", str, "Published versions to keep (default: all).", "N"),
+    _option("no_prove", bool, "Publish without proving the new files' errors."),
+    _option("no_prefect", bool, "Run the same steps, without starting Prefect."),
+    *OUTPUT_OPTIONS,
 ]
 
 
@@ -63,34 +72,29 @@ def _takes(*options: inspect.Parameter) -> Callable[[Command], Command]:
 
 
 @_takes(*_BUILD_OPTIONS)
-def build(config: Path | None, **flags: Any) -> None:
+def build(config: Path | None, **options: Any) -> None:
     """Bring the dataset up to date. Only what is new, changed or damaged is solved."""
-    from oddsbase.cli.progress import BuildProgress
-    from oddsbase.dataset.build.plan import make_plan
-    from oddsbase_flows.progress import run_text
-    from oddsbase_flows.run import read_request, run_build
-
-    settings, scope = read_request(config, flags)
+    quieten_prefect()
+    request = read_request(config, _flags(options))
+    settings = request.settings
+    output = Output.asked(settings.format, settings.output, settings.limit)
     if settings.dry_run:
-        _print_plan(make_plan(settings, scope), settings)
+        _print_plan(settings, output)
         return
-    with closing(BuildProgress()) as progress:
-        run = run_build(settings, scope, progress)
-    if settings.format != "table":
-        print_records([asdict(run)], settings.format)
-        notice(run_text(run))
-        return
-    if run.changed:
-        tables = read_manifest(settings.data).tables.items()
-        rows = [
-            (name, table.rows, size_text(table.bytes), table.coverage) for name, table in tables
-        ]
-        print_rows(["table_name", "rows", "size", "coverage"], rows, "table")
-        print()
-    print(run_text(run))
-    if run.changed:
-        first = "query scaling_limit" if "tower3" in dict(tables) else "tables"
-        print(f"Try `{command_for(settings.data, first)}`. `oddsbase query` lists the analyses.")
+    run = run_build(request, ShownProgress())
+    if not output.is_for_eyes:
+        output.records([asdict(run)])
+        notice(run.summary)
+    elif run.changed:
+        tables = read_manifest(settings.data).tables
+        rows = [(name, t.rows, size_text(t.bytes), t.coverage) for name, t in tables.items()]
+        output.rows(["table_name", "rows", "size", "coverage"], rows)
+        first = command_for(
+            settings.data, "query scaling_limit" if "tower3" in tables else "tables"
+        )
+        print(f"\n{run.summary}\nTry `{first}`. `oddsbase query` lists the analyses.")
+    else:
+        print(run.summary)
 
 
 @_takes(
@@ -99,30 +103,37 @@ def build(config: Path | None, **flags: Any) -> None:
     _option("every", float, "Run now, and then at this interval.", "SECONDS"),
     *_BUILD_OPTIONS,
 )
-def schedule(config: Path | None, **flags: Any) -> None:
+def schedule(config: Path | None, **options: Any) -> None:
     """Build, verify and repair the dataset on a schedule, until stopped."""
-    from oddsbase.dataset.build.plan import make_plan, scope_of
-    from oddsbase.dataset.build.settings import load_settings
+    quieten_prefect()
+    from oddsbase_flows.runtime.timetable import timetable, timetable_text
     from oddsbase_flows.schedule import run_schedule
-    from oddsbase_flows.timetable import timetable, timetable_text
 
+    flags = _flags(options)
     settings = load_settings(config, flags)
     timetable(settings)
-    scope = scope_of(settings)
+    scope_of(settings)
     if settings.dry_run:
         notice(f"Would regenerate {settings.data} {timetable_text(settings)}.")
-        _print_plan(make_plan(settings, scope), settings)
+        _print_plan(settings, Output.asked(settings.format, settings.output, settings.limit))
     else:
-        run_schedule(settings, config, {k: v for k, v in flags.items() if v is not None})
+        run_schedule(settings, config, flags)
 
 
-def _print_plan(plan: "Plan", settings: "Settings") -> None:
-    from oddsbase.dataset.build.plan import require_disk_space
-    from oddsbase.tables import all_tables
-    from oddsbase_flows.progress import plan_text
+def _flags(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that were given, with each `--bound` under its own name."""
+    flags = {name: value for name, value in options.items() if value is not None}
+    for setting in flags.pop("bound", []):
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"Write --bound {setting} as NAME=N, such as max_total=100.")
+        flags[name.strip().replace("-", "_")] = value
+    return flags
 
-    steps = []
-    for name, table in all_tables().items():
+
+def _print_plan(settings: Settings, output: Output) -> None:
+    plan, steps = make_plan(settings, scope_of(settings)), []
+    for name, table in plan.tables.items():
         parts = [job.partition for job in plan.jobs if name in job.tables]
         removed = sum(file.table == name for file in plan.superseded)
         rows = sum(part.rows for part in parts)
@@ -130,9 +141,9 @@ def _print_plan(plan: "Plan", settings: "Settings") -> None:
         if parts or removed:
             steps.append((name, len(parts), rows, size, seconds, removed))
     columns = ["partitions", "estimated_rows", "estimated_bytes", "estimated_seconds"]
-    print_rows(["table_name", *columns, "files_removed"], steps, settings.format)
-    seconds = sum(job.seconds for job in plan.jobs) / min(settings.workers, len(plan.jobs) or 1)
-    work = f"solve {plan_text(plan.jobs)}, in about {time_text(seconds)}"
+    output.rows(["table_name", *columns, "files_removed"], steps)
+    seconds = plan.seconds / min(settings.workers, len(plan.jobs) or 1)
+    work = f"solve {plan.work_text}, in about {time_text(seconds)}"
     notice(f"Nothing was changed. A build would {work if plan.jobs else 'solve nothing'}.")
     try:
         require_disk_space(plan)

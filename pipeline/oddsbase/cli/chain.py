@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbase.cli.output import notice, print_rows
-from oddsbase.cli.parsing import FormatOption
+from oddsbase.cli.output import MAX_TABLE_ROWS, Output, prints_rows
 from oddsbase.notation import fraction_text
+from oddsbase.progress import notice
 
 if TYPE_CHECKING:
     from oddsbase.ruin.chains.positions import Matrix, PositionChain
@@ -21,7 +21,8 @@ TotalArgument = Annotated[int, typer.Argument(metavar="TOTAL", help="The chips i
 _MOST_POSITIONS_IN_A_MATRIX = 60
 
 
-def chain(total: TotalArgument, format: FormatOption = "table") -> None:
+@prints_rows
+def chain(total: TotalArgument, *, output: Output) -> None:
     """The Markov chain of three towers, as in David's paper, in exact fractions.
 
     A position is one stack of a sorted state. Q is the chance of going from one position to
@@ -30,7 +31,8 @@ def chain(total: TotalArgument, format: FormatOption = "table") -> None:
     """
     from oddsbase.ruin.chains.positions import position_chain
 
-    {"table": _print_page, "csv": _print_csv, "json": _print_json}[format](position_chain(total))
+    printers = {"table": _print_page, "csv": _print_csv, "json": _print_json}
+    printers[output.format](position_chain(total))
 
 
 def _print_json(chain: "PositionChain") -> None:
@@ -60,7 +62,7 @@ def _print_csv(chain: "PositionChain") -> None:
         ]
         for i, (stack, state) in enumerate(chain.positions)
     )
-    print_rows([*columns, *(f"{name}_{n}" for name in "QN" for n in numbers)], rows, "csv")
+    Output("csv").rows([*columns, *(f"{name}_{n}" for name in "QN" for n in numbers)], rows)
 
 
 def _print_page(chain: "PositionChain") -> None:
@@ -69,13 +71,13 @@ def _print_page(chain: "PositionChain") -> None:
         (str(state), kind, in_paper if (in_paper := chain.paper_states[state]) != kind else "")
         for state, kind in chain.states.items()
     )
-    print_rows(["state", "kind", "in the paper, if different"], rows, "table")
+    Output("table").rows(["state", "kind", "in the paper, if different"], rows)
     print("\nPositions: r is the chance of ruin next round, and p of being ruined first\n")
     positions = (
         (i + 1, stack, str(state), chain.r[i], chain.mean_rounds[i], float(chain.p[i]), chain.p[i])
         for i, (stack, state) in enumerate(chain.positions)
     )
-    print_rows(
+    Output("table").rows(
         ["position", "stack", "state", "r", "mean_rounds", "p", "p exactly"], positions, "table"
     )
     if len(chain.positions) <= _MOST_POSITIONS_IN_A_MATRIX:
@@ -84,7 +86,7 @@ def _print_page(chain: "PositionChain") -> None:
         return
     print("\nQ, as the positions to which each one leads: each mention is a chance of 1/6\n")
     leads = ((i + 1, _mentions(row)) for i, row in enumerate(chain.Q))
-    print_rows(["position", "leads to"], leads, "table")
+    Output(limit=MAX_TABLE_ROWS).rows(["position", "leads to"], leads)
     notice(f"N has {len(chain.N) ** 2:,} entries. --format json or --format csv prints them.")
 
 

@@ -9,9 +9,10 @@ import typer
 from oddsbase.chance.bets import evaluate_bet
 from oddsbase.chance.dice import Die
 from oddsbase.chance.odds import Form, convert_odds, ratio_text
-from oddsbase.cli.output import TABLE_DIGITS, notice, print_records
-from oddsbase.cli.parsing import Format, FormatOption
+from oddsbase.cli.output import Output, prints_rows
 from oddsbase.errors import InputError
+from oddsbase.printing.eyes import TABLE_DIGITS
+from oddsbase.progress import notice
 
 ExactOption = Annotated[bool, typer.Option("--exact", help="Print fractions.")]
 DieArgument = Annotated[
@@ -34,6 +35,7 @@ MethodOption = Annotated[
 ]
 
 
+@prints_rows
 def odds(
     value: Annotated[
         list[str],
@@ -44,7 +46,8 @@ def odds(
         typer.Option("--as", case_sensitive=False, help="How to read a value such as 3 or 3:1."),
     ] = None,
     exact: ExactOption = False,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Convert among a probability, odds for and against, decimal odds and American odds."""
     chance = convert_odds(" ".join(value), form=form)
@@ -57,12 +60,13 @@ def odds(
         "odds_for": ratio_text(chance.odds_for),
         "odds_against": ratio_text(chance.odds_against),
         "decimal": _shown(chance.decimal, exact),
-        "american": _signed(american, format),
+        "american": _signed(american, output),
         "probability_exact": chance.probability,
     }
-    print_records([row], format)
+    output.records([row])
 
 
+@prints_rows
 def bet(
     pays: Annotated[str, typer.Option(metavar="N:M", help="A stake of M wins N.")],
     odds: Annotated[
@@ -76,13 +80,14 @@ def bet(
         bool, typer.Option("--distribution", help="Print each net result with its chance.")
     ] = False,
     exact: ExactOption = False,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """The mean and variance of a bet's net winnings, and whether it is fair."""
     wager = evaluate_bet(pays=pays, odds=odds, probability=probability, stake=stake)
     if distribution:
         cases = [(_shown(amount, exact), _shown(p, exact)) for amount, p in wager.winnings]
-        print_records([{"winnings": amount, "probability": p} for amount, p in cases], format)
+        output.records([{"winnings": amount, "probability": p} for amount, p in cases])
         return
     row = {
         "probability": _shown(wager.probability, exact),
@@ -92,9 +97,10 @@ def bet(
         "if_won": _shown(max((won for won, _ in wager.winnings if won > 0), default=None), exact),
         "if_lost": _shown(min((net for net, _ in wager.winnings if net < 0), default=None), exact),
     }
-    print_records([row], format)
+    output.records([row])
 
 
+@prints_rows
 def dice(
     die: DieArgument,
     simulate: Annotated[
@@ -107,7 +113,8 @@ def dice(
         bool, typer.Option("--summary", help="Print one row: the range, mean and variance.")
     ] = False,
     exact: ExactOption = False,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """The exact distribution of a die or a sum of dice, and a simulation of it."""
     thrown = Die.parse(die)
@@ -136,7 +143,7 @@ def dice(
         if using is not None:
             shared["observed_throws"] = throws.throws / simulate
         notice(f"Simulated {thrown.name} {simulate:,} times by {throws.method}, with seed {seed}.")
-    print_records([row | shared for row in rows], format)
+    output.records([row | shared for row in rows])
 
 
 def _shown(value: Fraction | None, exact: bool) -> Fraction | float | None:
@@ -147,6 +154,8 @@ def _shown(value: Fraction | None, exact: bool) -> Fraction | float | None:
     return float(value) if fits else value
 
 
-def _signed(value: Fraction | float | None, format: Format) -> object:
+def _signed(value: Fraction | float | None, output: Output) -> object:
     """American odds are read with their sign. Programs get a plain number."""
-    return f"{value:+.{TABLE_DIGITS}g}" if format == "table" and isinstance(value, float) else value
+    return (
+        f"{value:+.{TABLE_DIGITS}g}" if output.is_for_eyes and isinstance(value, float) else value
+    )

@@ -12,15 +12,16 @@ from typer.core import TyperCommand
 
 from oddsbase.cli import ruin_options as shared
 from oddsbase.cli.deal_terms import Terms
-from oddsbase.cli.output import notice, print_rows
-from oddsbase.cli.parsing import Format, FormatOption, new_group
+from oddsbase.cli.output import Output, prints_rows
+from oddsbase.cli.parsing import new_group
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, plain_number
+from oddsbase.progress import notice
 from oddsbase.readers.amounts import Prizes, parse_prizes, typed_amounts
 from oddsbase.readers.stacks import Players
 
 if TYPE_CHECKING:
-    from oddsbase.ruin.deals import Deal
+    from oddsbase.deals.pricing import Deal
 
 _AFTER_PRIZES = "words after --prizes"
 _MOST_NAMED = 10
@@ -41,6 +42,7 @@ deal = new_group()
 
 
 @deal.command(cls=_Command, context_settings=deal.info.context_settings)
+@prints_rows
 def _deal(
     context: typer.Context,
     stacks: shared.StacksArgument = None,
@@ -53,9 +55,6 @@ def _deal(
         Path | None,
         typer.Option(metavar="FILE", help="A sheet of tables, with stack_1 …, prize_1 … and bet."),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Where --batch writes: .csv or .parquet.")
-    ] = None,
     model: shared.ModelOption = "tower",
     bet: shared.BetOption = "1",
     hold_back: Annotated[
@@ -64,7 +63,8 @@ def _deal(
     round_to: Annotated[str, typer.Option(metavar="UNIT", help="The unit of money.")] = "0.01",
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Split the prizes by ruin equity, by ICM and by the chip chop."""
     paid = None if prizes is None else _read_prizes(prizes, stacks, context.meta[_AFTER_PRIZES])
@@ -83,10 +83,8 @@ def _deal(
 
         if stacks or file:
             raise InputError("--batch takes the stacks from its sheet. Leave out the others.")
-        price_sheet(batch, output, terms, format)
+        price_sheet(batch, terms, output)
         return
-    if output is not None:
-        raise InputError("--output goes with --batch. To save one deal, use --format csv > FILE.")
     players = shared.players_given(stacks, file)
     if paid is None:
         raise InputError("Give the prizes from first place down, such as --prizes 50/30/20.")
@@ -94,7 +92,7 @@ def _deal(
     notice(_what_was_read(players.stacks, paid, terms, result))
     if paid.in_percent and sum(paid.amounts) > 100:
         notice(f"The prizes add up to {amount_text(sum(paid.amounts, Fraction(0)))}%. Check them.")
-    _print(players, result, format)
+    _print(players, result, output)
 
 
 def _read_prizes(text: str, stacks: Sequence[str] | None, following: Sequence[str]) -> Prizes:
@@ -119,19 +117,19 @@ def _what_was_read(stacks: Sequence[Fraction], paid: Prizes, terms: Terms, resul
     return f"Read {'; '.join(parts)}. To share: {result.pool:,f}{percent}."
 
 
-def _print(players: Players, result: "Deal", format: Format) -> None:
+def _print(players: Players, result: "Deal", output: Output) -> None:
     rows = [
         [
             *(label, plain_number(stack)),
             *(share.ruin_equity, share.icm_equity, share.chip_chop, share.gap),
-            *shared.accuracy(result.method, share.uncertainty, result.uncertainty_kind, format),
+            *shared.accuracy(result.method, share.uncertainty, result.uncertainty_kind, output),
         ]
         for label, stack, share in zip(
             shared.labels(players), players.stacks, result.shares, strict=True
         )
     ]
     columns = ["player", "stack", "ruin_equity", "icm_equity", "chip_chop", "gap"]
-    print_rows([*columns, *shared.ACCURACY_COLUMNS], rows, format)
+    output.rows([*columns, *shared.ACCURACY_COLUMNS], rows)
     for line in (*result.notices, *_who_gains(players, result)):
         notice(line)
 

@@ -10,12 +10,11 @@ from pathlib import Path
 import polars as pl
 
 from oddsbase.cli.deal_terms import Terms
-from oddsbase.cli.output import notice, print_rows
-from oddsbase.cli.parsing import Format
+from oddsbase.cli.output import Output
 from oddsbase.cli.ruin_options import ACCURACY_COLUMNS
-from oddsbase.dataset.query.export import check_output
 from oddsbase.errors import InputError
 from oddsbase.files import csv_text, replacing
+from oddsbase.progress import notice
 from oddsbase.readers.batch import Sheet, SheetTable, read_sheet
 from oddsbase.ruin.request import check_sampling, checked_model
 
@@ -27,8 +26,8 @@ _PROGRESS_SECONDS = 10
 Cells = dict[str, object]
 
 
-def price_sheet(source: Path, output: Path | None, terms: Terms, format: Format) -> None:
-    _check_options(source, output, terms)
+def price_sheet(source: Path, terms: Terms, output: Output) -> None:
+    _check_options(source, output.file, terms)
     sheet = read_sheet(source)
     if not sheet.prize_columns and terms.prizes is None:
         raise InputError(
@@ -39,13 +38,13 @@ def price_sheet(source: Path, output: Path | None, terms: Terms, format: Format)
     seats = range(1, len(sheet.stack_columns) + 1)
     added = [*(f"{kind}_{seat}" for kind in _SHARES for seat in seats), *ACCURACY_COLUMNS, "status"]
     kept = _without_clashes(sheet.rows, added)
-    if output is None:
+    if output.file is None or output.format not in ("csv", "parquet"):
         priced = _priced(sheet, terms)
-        print_rows([*kept.columns, *added], _joined(kept, priced, added), format)
+        output.rows([*kept.columns, *added], _joined(kept, priced, added))
     else:
-        with replacing(output) as temporary:
+        with replacing(output.file) as temporary:
             priced = _priced(sheet, terms)
-            write = _write_csv if output.suffix.lower() == ".csv" else _write_parquet
+            write = _write_csv if output.format == "csv" else _write_parquet
             write(temporary, kept, priced, added)
     bad = sum(cells["status"] != OK for cells in priced)
     why = f" The status column says what is wrong with the other {bad:,}." if bad else ""
@@ -58,10 +57,8 @@ def _check_options(source: Path, output: Path | None, terms: Terms) -> None:
     check_sampling(terms.error, terms.seed)
     if terms.round_to == 0:
         raise InputError("--round-to must be more than 0, such as 0.01 or 100.")
-    if output is not None:
-        check_output(output)
-        if output.exists() and source.exists() and output.samefile(source):
-            raise InputError(f"--output would overwrite {source}. Give it another name.")
+    if output and output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"--output would overwrite {source}. Give it another name.")
 
 
 def _priced(sheet: Sheet, terms: Terms) -> list[Cells]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from oddsbase.readers.amounts import Prizes
 
 if TYPE_CHECKING:
-    from oddsbase.ruin.deals import Deal
+    from oddsbase.deals.pricing import Deal
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Terms:
     def price(
         self, stacks: Sequence[Fraction], prizes: Sequence[Fraction], bet: Fraction
     ) -> "Deal":
-        from oddsbase.ruin.deals import deal
+        from oddsbase.deals.pricing import deal
 
         return deal(
             stacks,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from oddsbase.cli.parsing import with_parameters
+from oddsbase.cli.parsing import T, with_parameters
 from oddsbase.snakes.boards import BUILT_IN_BOARDS
 from oddsbase.snakes.rules import PRESETS, Entry, Overshoot, ThirdSix
 
@@ -66,15 +66,15 @@ def _options(
     """Only its signature is used. The names are those of `snakes_game`."""
 
 
-def takes_game(command: Callable[..., None]) -> Callable[..., None]:
+def takes_game(command: Callable[..., T]) -> Callable[..., T]:
     """Replace a command's first parameter, a game, with the options that describe one."""
     options = inspect.signature(_options).parameters
     _, *own = inspect.signature(command).parameters.values()
 
     @wraps(command)
-    def with_options(**values: Any) -> None:
+    def with_options(**values: Any) -> T:
         from oddsbase.readers.games import snakes_game
 
-        command(snakes_game(**{name: values.pop(name) for name in options}), **values)
+        return command(game=snakes_game(**{name: values.pop(name) for name in options}), **values)
 
     return with_parameters(with_options, [*own, *options.values()])

@@ -15,14 +15,18 @@ COMMANDS = {
     "build": ("build", "Bring the dataset up to date."),
     "schedule": ("build", "Regenerate the dataset on a schedule, until stopped."),
     "status": ("audit", "Show the last runs, and fail if the last one failed or is stale."),
-    "verify": ("audit", "Check the dataset's files and invariants."),
+    "verify": ("verify", "Check the dataset's files and invariants."),
     "diff": ("audit", "Compare two datasets by value."),
     "tables": ("sql", "List the tables, or one table's columns."),
     "query": ("sql", "Run a named query, or list them."),
     "sql": ("sql", "Run any SQL over the dataset."),
+    "shell": ("sql", "Open DuckDB's command line, with everything loaded."),
+    "catalog": ("sql", "Write a database of the views, for any DuckDB client."),
     "ruin": ("ruin", "Give each player's chance of each place, for any stacks."),
     "duration": ("ruin", "Count the rounds until the first ruin."),
     "deal": ("deal", "Split the prizes by ruin equity, ICM and the chip chop."),
+    "bubble": ("bubble", "Give every pair's bubble factor, by ICM and by ruin."),
+    "score": ("score", "Score the models against real results."),
     "chain": ("chain", "Show the three-tower Markov chain of one total, in fractions."),
     "publish": ("releases", "Write a release that any static web host can serve."),
     "fetch": ("releases", "Download a release, or part of one."),
@@ -74,8 +78,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
         raise unknown("command (options follow the command)", name, COMMANDS)
     if name not in COMMANDS:
         raise unknown("command", name, COMMANDS)
+    from oddsbase.blas import ONE_THREAD
     from oddsbase.cli.parsing import invoke
 
+    os.environ.update(ONE_THREAD)
     return invoke(name, getattr(import_module(f"oddsbase.cli.{COMMANDS[name][0]}"), name), rest)
 
 

@@ -1,91 +1,135 @@
-"""Rows to standard output, as a table, CSV or JSON, and notices to standard error."""
+"""Where a command's rows go: `--format`, `--output` and `--limit`."""
 
-import math
+import functools
+import inspect
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from decimal import Decimal
-from fractions import Fraction
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any, Literal, TextIO
 
-from oddsbase.cli.parsing import Format
-from oddsbase.files import csv_text
-from oddsbase.notation import fraction_text
+from typer import Option
 
-TABLE_DIGITS = 10
+from oddsbase.cli.parsing import keyword, with_parameters
+from oddsbase.errors import InputError
+from oddsbase.printing import Format
+from oddsbase.progress import notice
 
+SCREEN_ROWS = 100
+MAX_TABLE_ROWS = 100_000
 
-def notice(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def print_records(records: Sequence[Mapping[str, object]], format: Format) -> None:
-    """Print rows that all have the same keys."""
-    columns = list(records[0]) if records else []
-    print_rows(columns, ([record[column] for column in columns] for record in records), format)
-
-
-def print_rows(columns: Sequence[str], rows: Iterable[Sequence[object]], format: Format) -> None:
-    """Print rows. CSV and JSON stream, and keep every digit; a table rounds floats."""
-    {"table": _print_table, "csv": _print_csv, "json": _print_json}[format](columns, rows)
-
-
-def _print_json(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    import json
-
-    def encoded(value: object) -> str:
-        if isinstance(value, Decimal) and value.is_finite():
-            return str(value)  # a JSON number, with all its digits
-        if isinstance(value, float) and not math.isfinite(value):
-            return f'"{value}"'  # JSON has no such number
-        if isinstance(value, Mapping):
-            items = (f"{encoded(str(key))}: {encoded(item)}" for key, item in value.items())
-            return "{" + ", ".join(items) + "}"
-        if isinstance(value, list | tuple):
-            return "[" + ", ".join(map(encoded, value)) + "]"
-        return json.dumps(value, default=_text)
-
-    opening = "[\n"
-    for row in rows:
-        sys.stdout.write(f"{opening}  {encoded(dict(zip(columns, row, strict=True)))}")
-        opening = ",\n"
-    print("[]" if opening == "[\n" else "\n]")
+FileFormat = Format | Literal["parquet"]
+_SUFFIXES: dict[str, FileFormat] = {
+    ".parquet": "parquet",
+    ".csv": "csv",
+    ".json": "json",
+    ".md": "markdown",
+    ".tex": "latex",
+    ".txt": "table",
+}
 
 
-def _print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    import csv
+@dataclass(frozen=True)
+class Output:
+    format: FileFormat = "table"
+    file: Path | None = None
+    limit: int | None = None
+    is_unbounded: bool = False
+    """Whether there may be billions of rows. A table is then cut short in a pipe too."""
 
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    rows = iter(rows)
-    first = list(islice(rows, 1))  # so that a query that fails has printed nothing
-    for row in chain([columns], first, rows):
-        writer.writerow(csv_text(cell) if isinstance(cell, str) else _text(cell) for cell in row)
+    @classmethod
+    def asked(cls, format: Format | None, file: Path | None, limit: int | None) -> "Output":
+        """The options as given, checked before any work."""
+        chosen: FileFormat | None = format or "table"
+        if file:
+            from oddsbase.dataset.guards import refuse_inside_dataset
+
+            # As released, the name of a Parquet or CSV file wins over --format.
+            named = _SUFFIXES.get(file.suffix.lower())
+            chosen = named if named in ("parquet", "csv") else format or named
+            refuse_inside_dataset(file)
+        if chosen is None:
+            raise InputError(
+                f"Can't tell the format of {file}. End its name in .parquet or .csv, or else in"
+                " .json, .md, .tex or .txt."
+            )
+        return cls(chosen, file, limit)
+
+    @property
+    def is_for_eyes(self) -> bool:
+        """Whether sentences may stand beside the rows, on standard output."""
+        return self.format == "table" and self.file is None
+
+    @property
+    def rows_wanted(self) -> int | None:
+        """The most rows that `rows` will take, or None for all."""
+        return SCREEN_ROWS + 1 if self._is_cut_to_screen else self.limit
+
+    @property
+    def _is_cut_to_screen(self) -> bool:
+        is_read = sys.stdout.isatty() or (self.is_unbounded and self.format == "table")
+        return self.limit is None and self.file is None and is_read
+
+    def records(self, records: Sequence[Mapping[str, object]], **looks: Collection[str]) -> None:
+        """Rows that all have the same keys."""
+        columns = list(records[0]) if records else []
+        self.rows(columns, ([record[name] for name in columns] for record in records), **looks)
+
+    def rows(
+        self,
+        columns: Sequence[str],
+        rows: Iterable[Sequence[object]],
+        money: Collection[str] = (),
+        approximate: Collection[str] = (),
+    ) -> None:
+        """Give every digit. For readers, `money` columns get separators, and `approximate` ones
+        lose the digits far below their row's `uncertainty`."""
+        rows = iter(rows)
+        taken = islice(rows, SCREEN_ROWS if self._is_cut_to_screen else self.limit)
+        if self.file:
+            from oddsbase.files import replacing
+
+            with replacing(self.file) as path, path.open("w", encoding="utf-8") as stream:
+                self._write(columns, taken, stream)
+            notice(f"Wrote {self.file}.")
+            return
+        self._write(columns, taken, sys.stdout)
+        if self._is_cut_to_screen and next(rows, None) is not None:
+            sys.stdout.flush()
+            notice(
+                f"These are the first {SCREEN_ROWS} rows. For more, use --limit N or --output FILE."
+            )
+
+    def _write(self, columns: Sequence[str], rows: Iterable[Sequence[object]], to: TextIO) -> None:
+        from oddsbase.printing import eyes, programs
+
+        if self.format == "csv":
+            programs.write_csv(columns, rows, to)
+        elif self.format == "json":
+            programs.write_json(columns, rows, to)
+        else:
+            eyes.write_table(columns, list(rows), to)
 
 
-def _print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    # Rich's tables cut digits off to fit the terminal, and these are numbers to be cited.
-    body = list(rows)
-    aligned = []
-    for index, name in enumerate(columns):
-        values = [row[index] for row in body]
-        cells = [_shown(value) for value in (name, *values)]
-        width = max(map(len, cells))
-        cells.insert(1, "-" * min(width, 80))
-        pad = str.ljust if any(isinstance(v, str | Fraction) for v in values) else str.rjust
-        aligned.append([pad(cell, min(width, 200)) for cell in cells])
-    for line in zip(*aligned, strict=True):
-        print("  ".join(line).rstrip())
+_FORMAT = Option("--format", case_sensitive=False, help="How to give the rows (default: table).")
+_FILE = Option("--output", metavar="FILE", help="Write them to .parquet, .csv, .json, .md or .tex.")
+_LIMIT = Option(
+    "--limit", min=0, metavar="N", help=f"Rows to give (default: {SCREEN_ROWS} on a screen)."
+)
+OUTPUT_OPTIONS = [
+    keyword("format", Annotated[Format | None, _FORMAT]),
+    keyword("output", Annotated[Path | None, _FILE]),
+    keyword("limit", Annotated[int | None, _LIMIT]),
+]
 
 
-def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.{TABLE_DIGITS}g}"
-    # Control characters in a name must not reach the terminal.
-    return "".join(c if c.isprintable() else " " for c in _text(value))
+def prints_rows(command: Callable[..., None]) -> Callable[..., None]:
+    """Fill a command's parameter `output: Output` from the three options."""
 
+    @functools.wraps(command)
+    def wrapped(format: Format | None, output: Path | None, limit: int | None, **more: Any) -> None:
+        command(output=Output.asked(format, output, limit), **more)
 
-def _text(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return fraction_text(value) if isinstance(value, Fraction) else str(value)
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "output"]
+    return with_parameters(wrapped, [*own, *OUTPUT_OPTIONS])

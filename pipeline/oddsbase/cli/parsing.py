@@ -2,25 +2,27 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperGroup
 
-from oddsbase.errors import InputError
+from oddsbase.errors import InputError, unknown
 
-Format = Literal["table", "csv", "json"]
-FormatOption = Annotated[
-    Format, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
-]
 DataOption = Annotated[
     str, typer.Option("--data", envvar="ODDSBASE_DATA", metavar="DIR", help="The dataset's folder.")
 ]
-FigureOption = Annotated[
-    Path, typer.Option("--output", metavar="FILE", help="The picture to write: .png or .svg.")
+ConfigOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Settings (default: oddsbase.toml, if any).")
 ]
+PluginOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE|MODULE", help="Python code that declares tables. Repeatable."),
+]
+
+T = TypeVar("T")
 
 # A negative number, or SQL that opens with a comment, is a value and not an option.
 _DASHED_VALUE = re.compile(r"-[\d.$€£]|--\s|--[^=]*\n")
@@ -36,10 +38,17 @@ def new_group(summary: str = "") -> typer.Typer:
     )
 
 
+def keyword(name: str, annotation: object) -> inspect.Parameter:
+    """An option that is None unless given."""
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, kind, default=None, annotation=annotation)
+
+
 def with_parameters(
-    command: Callable[..., None], parameters: Sequence[inspect.Parameter]
-) -> Callable[..., None]:
+    command: Callable[..., T], parameters: Sequence[inspect.Parameter]
+) -> Callable[..., T]:
     """Give a command that collects keywords the signature from which Typer reads its options."""
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in parameters]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
@@ -58,6 +67,34 @@ def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> i
         message = f"{error.format_message().rstrip('.')}. See `oddsbase {name} --help`."
         raise InputError(message) from error
     return code if isinstance(code, int) else 0
+
+
+def call_with_options(function: Callable[..., Any], options: Mapping[str, object]) -> Any:
+    """Call a command from Python, so that its options mean what they do when typed."""
+    command = typer.main.get_command(_alone(function))
+    known = {
+        name.removeprefix("--").replace("-", "_"): parameter
+        for parameter in command.params
+        for name in (str(parameter.name), *parameter.opts)
+    }
+    words: list[str] = []
+    for name, value in options.items():
+        if name == "data" and name not in known:
+            continue
+        if name not in known:
+            raise unknown("option", name, known)
+        flag = [word for word in known[name].opts[:1] if word.startswith("--")]
+        values = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
+        if isinstance(value, bool) or value is None:
+            words += flag if value else known[name].secondary_opts * (value is False)
+        elif known[name].nargs == 1:
+            words += [*flag, "/".join(values)]
+        else:
+            words += [*flag, *values]
+    try:
+        return command.main(_shield(words), "oddsbase", standalone_mode=False)
+    except typer.TyperException as error:
+        raise InputError(error.format_message()) from error
 
 
 def _alone(function: Callable[..., Any]) -> typer.Typer:

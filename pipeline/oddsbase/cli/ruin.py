@@ -5,13 +5,14 @@ from typing import Annotated, Any
 import typer
 
 from oddsbase.cli import ruin_options as shared
-from oddsbase.cli.output import notice, print_rows
-from oddsbase.cli.parsing import FormatOption
+from oddsbase.cli.output import Output, prints_rows
 from oddsbase.errors import InputError
 from oddsbase.notation import plain_number
+from oddsbase.progress import notice
 from oddsbase.readers.stacks import Players
 
 
+@prints_rows
 def ruin(
     stacks: shared.StacksArgument = None,
     file: shared.FileOption = None,
@@ -24,7 +25,8 @@ def ruin(
     digits: shared.DigitsOption = None,
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Each player's chance of each place, when fair bets go on until one has all the chips."""
     from oddsbase.ruin.solve import ruin_orders, ruin_places
@@ -38,21 +40,22 @@ def ruin(
             [
                 ">".join(map(str, order)),
                 found.chances[order],
-                *shared.accuracy(found.method, uncertainty, found.uncertainty_kind, format),
+                *shared.accuracy(found.method, uncertainty, found.uncertainty_kind, output),
             ]
             for order, uncertainty in found.uncertainties.items()
         ]
-        print_rows(["out_order", "probability", *shared.ACCURACY_COLUMNS], rows, format)
+        output.rows(["out_order", "probability", *shared.ACCURACY_COLUMNS], rows)
         return
     places = ruin_places(players.stacks, **options)
     seats = zip(shared.labels(players), players.stacks, places.chances, strict=True)
     rows = [[label, plain_number(stack), *chances] for label, stack, chances in seats]
     for row, uncertainty in zip(rows, places.uncertainty, strict=True):
-        row += shared.accuracy(places.method, uncertainty, places.uncertainty_kind, format)
+        row += shared.accuracy(places.method, uncertainty, places.uncertainty_kind, output)
     columns = [f"place_{place}" for place in range(1, len(rows) + 1)]
-    print_rows(["player", "stack", *columns, *shared.ACCURACY_COLUMNS], rows, format)
+    output.rows(["player", "stack", *columns, *shared.ACCURACY_COLUMNS], rows)
 
 
+@prints_rows
 def duration(
     stacks: shared.StacksArgument = None,
     file: shared.FileOption = None,
@@ -65,7 +68,8 @@ def duration(
     digits: shared.DigitsOption = None,
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """The number of rounds until the first player is ruined."""
     from oddsbase.ruin.solve import ruin_duration
@@ -77,11 +81,11 @@ def duration(
     options = _options(model, bet, exact, digits, error, seed)
     found = ruin_duration(players.stacks, distribution=distribution, **options)
     if found.distribution is not None:
-        print_rows(["rounds", "probability"], enumerate(found.distribution, start=1), format)
+        output.rows(["rounds", "probability"], enumerate(found.distribution, start=1))
         return
-    how = shared.accuracy(found.method, found.uncertainty, found.uncertainty_kind, format)
+    how = shared.accuracy(found.method, found.uncertainty, found.uncertainty_kind, output)
     columns = ["mean_rounds", "var_rounds", *shared.ACCURACY_COLUMNS]
-    print_rows(columns, [[found.mean, found.variance, *how]], format)
+    output.rows(columns, [[found.mean, found.variance, *how]])
 
 
 def _options(

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from oddsbase.cli.output import notice
-from oddsbase.cli.parsing import Format
+from oddsbase.cli.output import Output
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, parse_number
+from oddsbase.progress import notice
 from oddsbase.readers.amounts import typed_amounts
 from oddsbase.readers.stacks import Players, read_players
 
@@ -79,6 +79,6 @@ def listed(amounts: Sequence[Fraction], suffix: str = "") -> str:
     return " / ".join(amount_text(amount) + suffix for amount in amounts)
 
 
-def accuracy(method: str, uncertainty: float, kind: str, format: Format) -> list[object]:
+def accuracy(method: str, uncertainty: float, kind: str, output: Output) -> list[object]:
     """The cells of `ACCURACY_COLUMNS`. In a table, two digits of the uncertainty are enough."""
-    return [method, float(f"{uncertainty:.2g}") if format == "table" else uncertainty, kind]
+    return [method, float(f"{uncertainty:.2g}") if output.is_for_eyes else uncertainty, kind]

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from oddsbase.cli.game_options import CubeValueOption, FromOption, SeedOption, takes_game
-from oddsbase.cli.output import notice, print_records, print_rows
-from oddsbase.cli.parsing import FormatOption, new_group
+from oddsbase.cli.output import Output, prints_rows
+from oddsbase.cli.parsing import new_group
 from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
+from oddsbase.progress import notice
 from oddsbase.snakes.game import Game
 
 snakes = new_group("Snakes and Ladders, solved for any board and rules.")
@@ -26,6 +27,7 @@ def _list_commands(context: typer.Context) -> None:
 
 @snakes.command()
 @takes_game
+@prints_rows
 def length(
     game: Game,
     square: FromOption = None,
@@ -42,7 +44,8 @@ def length(
     rolls: Annotated[
         bool, typer.Option("--rolls", help="Count the distribution in rolls, not turns.")
     ] = False,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """How long one player takes to finish, in turns and in rolls."""
     from oddsbase.snakes import answers
@@ -54,7 +57,7 @@ def length(
         chances = answers.snakes_distribution(
             game, square=square, unit="rolls" if rolls else "turns"
         )
-        print_rows(["rolls" if rolls else "turns", "probability"], chances.items(), format)
+        output.rows(["rolls" if rolls else "turns", "probability"], chances.items())
         return
     rows = [
         {
@@ -64,42 +67,46 @@ def length(
         }
         for level in (parse_number(text, "level") for text in levels)
     ] or [asdict(answers.snakes_length(game, square=square, exact=exact))]
-    print_records(rows, format)
+    output.records(rows)
     if any(None in row.values() for row in rows):
         notice(_TOO_FAR)
 
 
 @snakes.command()
 @takes_game
+@prints_rows
 def race(
     game: Game,
     squares: Annotated[
         list[int], typer.Argument(metavar="SQUARE...", help="Two to eight, in turn order.")
     ],
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Each player's chance of finishing first."""
     from oddsbase.snakes.answers import snakes_race
 
     rows = zip(range(1, len(squares) + 1), squares, snakes_race(game, squares), strict=True)
-    print_rows(["player", "square", "win"], rows, format)
+    output.rows(["player", "square", "win"], rows)
 
 
 @snakes.command()
 @takes_game
+@prints_rows
 def cube(
     game: Game,
     roller: Annotated[int, typer.Argument(help="The square of the player about to roll.")],
     opponent: Annotated[int, typer.Argument(help="The other player's square.")],
     cube_value: CubeValueOption = 1,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Whether to double and whether to take, and what each wrong choice costs."""
     from oddsbase.snakes.answers import snakes_cube
 
     action = snakes_cube(game, roller, opponent, cube_value=cube_value)
-    print_records([asdict(action)], format)
-    if format == "table" and action.wrong_double_cost is not None:
+    output.records([asdict(action)])
+    if output.is_for_eyes and action.wrong_double_cost is not None:
         offer = "Not doubling" if action.should_double else "Doubling"
         reply = "passing" if action.should_take else "taking"
         notice(
@@ -110,6 +117,7 @@ def cube(
 
 @snakes.command()
 @takes_game
+@prints_rows
 def wager(
     game: Game,
     squares: Annotated[
@@ -122,7 +130,8 @@ def wager(
         int | None,
         typer.Option(metavar="PLAYER", help="Who rolls next, from 1. By default, a row for each."),
     ] = None,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """The expected gain and the fair odds of a bet on the first player.
 
@@ -134,11 +143,12 @@ def wager(
     for player in range(1, len(squares) + 1) if to_roll is None else [to_roll]:
         bet = snakes_wager(game, squares, pays=pays, stake=stake, to_roll=player)
         rows.append({"to_roll": player, "roller": squares[player - 1], **asdict(bet)})
-    print_records(rows, format)
+    output.records(rows)
 
 
 @snakes.command()
 @takes_game
+@prints_rows
 def simulate(
     game: Game,
     games: Annotated[int, typer.Option(metavar="N", help="How many games to play.")] = 100_000,
@@ -148,11 +158,12 @@ def simulate(
         list[int] | None,
         typer.Option(metavar="SQUARE", help="Race a player who rolls later. Repeatable."),
     ] = None,
-    format: FormatOption = "table",
+    *,
+    output: Output,
 ) -> None:
     """Play games roll by roll, and print the estimates beside the exact values."""
     from oddsbase.snakes.answers import snakes_simulate
 
     found = snakes_simulate(game, games=games, seed=seed, square=square, against=against or ())
-    print_records([asdict(estimate) for estimate in found], format)
+    output.records([asdict(estimate) for estimate in found])
     notice(f"Played {games:,} games of {game}, with seed {seed}.")

@@ -10,6 +10,9 @@ WORK = ".work"
 LOCK = f"{WORK}/lock"
 HOLDER = f"{WORK}/holder.json"
 JOURNAL = f"{WORK}/commit.json"
+STAMPS = f"{WORK}/stamps.json"
+SUSPECTS = f"{WORK}/suspects.json"
+UNLOGGED = f"{WORK}/unlogged-failure"
 STAGING = f"{WORK}/staging"
 
 

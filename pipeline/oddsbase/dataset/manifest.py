@@ -8,10 +8,12 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from oddsbase import __version__
+from oddsbase.dataset.coverage import Coverage
 from oddsbase.errors import InputError, OddsbaseError
 
 FORMAT_VERSION = 1
@@ -47,10 +49,9 @@ class FileEntry:
     def table(self) -> str:
         return self.path.partition("/")[0]
 
-    @property
-    def totals(self) -> tuple[int, int]:
-        """The first and the last, in a table that is split by total."""
-        return int(self.spec["first"]), int(self.spec["last"])
+    @cached_property
+    def covers(self) -> Coverage:
+        return Coverage.of([self.spec])
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class TableEntry:
     columns: list[dict[str, Any]]
     """Each has a `name`, `type`, `description` and `nullable`."""
     files: list[FileEntry]
+
+    @cached_property
+    def covers(self) -> Coverage:
+        return Coverage.of(file.spec for file in self.files)
 
     @property
     def rows(self) -> int:
@@ -162,9 +167,14 @@ def _table(name: str, table: dict[str, Any]) -> TableEntry:
         folder, _, file_name = file.path.partition("/")
         if folder != name or not _FILE_NAME.fullmatch(file_name):
             raise ValueError(f"the path {file.path!r} leads outside the folder {name}/")
+    if any(file.bytes < 0 or file.rows < 0 for file in files):
+        raise ValueError(f"a file of {name} has a negative size")
     if not files or len({file.path for file in files}) < len(files):
         raise ValueError(f"{name} lists no file, or one file twice")
-    return TableEntry(**_fields(_TABLE_FIELDS, table | {"files": files}))
+    entry = TableEntry(**_fields(_TABLE_FIELDS, table | {"files": files}))
+    if entry.covers.totals and not all(file.covers.totals for file in files):
+        raise ValueError(f"a file of {name} doesn't say which totals it holds")
+    return entry
 
 
 def _types_of(entry: type) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
-from threadpoolctl import threadpool_limits
 
+from oddsbase.blas import one_blas_thread
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags
@@ -135,8 +135,7 @@ def _sweep(turns: Turns, doubled: Floats, is_centred: bool) -> Step:
 def rollers_cube(turns: Turns, cube_value: int) -> CubeState:
     """The centred cube if the value is 1, and otherwise the roller's."""
     value = power_of_two(cube_value, "cube's value", turns.table.game.rules.cube_limit)
-    # On a busy machine, threads that wait for each other make small products many times slower.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return next(s for s in cube_states(turns) if s.value == value and s.owner != "opponent")
 
 

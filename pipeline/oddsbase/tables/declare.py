@@ -77,12 +77,16 @@ class Table(Generic[Unit]):
     partitioning: Partitioning[Unit]
     compute: Callable[[Unit], pl.DataFrame]
     """One unit's rows, sorted by key. Tables that share this function share each solve."""
-    invariants: tuple[Invariant, ...]
-    solver_version: int
+    invariants: tuple[Invariant, ...] = ()
+    solver_version: int = 1
     """Raise it when `compute` gives other values, and the table is rebuilt."""
-    bytes_per_row: float
-    seconds_per_row: float
+    bytes_per_row: float = 20
+    seconds_per_row: float = 1e-5
     """Rough costs, for a plan's estimates."""
+    omissions: Callable[[Scope], Iterable[str]] = lambda scope: ()
+    """A sentence for each thing that is asked for, but past this table's limits."""
+    source_hash: str = ""
+    """That of a plugin's file, so that a change to it rebuilds the table."""
 
     @property
     def columns(self) -> tuple[Column, ...]:

@@ -1,10 +1,10 @@
 """The ways in which the tower tables and the small tables split into files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from oddsbase.spans import merged_spans
+from oddsbase.spans import spans_text
 from oddsbase.tables.declare import Partition, Spec
 from oddsbase.tables.scope import Scope
 
@@ -14,18 +14,19 @@ class ByTotal:
     """Runs of totals with about the same number of rows. A unit is one total.
 
     The runs are counted up from the smallest total, so they don't depend on the bound.
+    `max_total` caps every bound.
     """
 
     smallest: int
     bound: Callable[[Scope], int]
     rows_of: Callable[[int], int]
     rows_per_file: int
-    takes_extra_totals: bool = False
+    extras: Callable[[Scope], Iterable[int]] = lambda scope: ()
     unit_key: tuple[str, ...] = ("total",)
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
         wanted = set(range(self.smallest, min(self.bound(scope), scope.max_total) + 1))
-        wanted.update(scope.extra_totals if self.takes_extra_totals else ())
+        wanted.update(self.extras(scope))
         wanted.update(total for spec in kept for total in self.units(spec))
         partitions = []
         for run in self._runs(max(wanted, default=0)):
@@ -38,8 +39,7 @@ class ByTotal:
         return range(spec["first"], spec["last"] + 1)
 
     def coverage(self, specs: Sequence[Spec]) -> str:
-        spans = merged_spans((spec["first"], spec["last"]) for spec in specs)
-        return "totals " + ", ".join(f"{a} to {b}" if a < b else f"{a}" for a, b in spans)
+        return "totals " + spans_text((spec["first"], spec["last"]) for spec in specs)
 
     def _runs(self, largest: int) -> Iterator[range]:
         first, rows = self.smallest, 0

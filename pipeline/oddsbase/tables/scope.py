@@ -1,31 +1,60 @@
 """How much of each table a build is asked for."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from oddsbase.snakes.game import DEFAULT_GAMES, Game
-from oddsbase.snakes.limits import MAX_CUBE_TABLE_ROWS, MAX_CUBE_TABLE_SIZE, has_cube_table
+
+SMALLEST_TOTAL = 3
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A setting that says how far a table goes. Declare it in the table's own file.
+
+    Its `name` is the config's key. Give the bound to `ByTotal`, which reads its value.
+    """
+
+    name: str
+    description: str
+    default: int
+    limit: int
+    least: int = SMALLEST_TOTAL
+
+    def __call__(self, scope: "Scope") -> int:
+        return 0 if scope.is_empty else int(scope.bounds.get(self.name, self.default))
+
+
+@dataclass(frozen=True)
+class Extras:
+    """A repeatable setting that names single totals past a table's bound."""
+
+    name: str
+    description: str
+    limit: int
+    least: int = SMALLEST_TOTAL
+
+    def __call__(self, scope: "Scope") -> tuple[int, ...]:
+        return tuple(scope.bounds.get(self.name, ()))
+
+
+MAX_TOTAL = Bound("max_total", "The largest total, in every tower table", 300, 10_000)
 
 
 @dataclass(frozen=True)
 class Scope:
-    max_total: int = 300
-    max_exact_total: int = 30
-    max_variant_total: int = 60
-    max_tower4_total: int = 60
-    extra_totals: tuple[int, ...] = ()
+    bounds: Mapping[str, Any] = field(default_factory=dict)
+    """The value of each `Bound` and `Extras` that was set."""
     games: tuple[Game, ...] = DEFAULT_GAMES
     redefined: tuple[Game, ...] = ()
     """Games that aren't asked for, but whose boards and rules replace any of the same names."""
+    is_empty: bool = False
+
+    @property
+    def max_total(self) -> int:
+        return MAX_TOTAL(self)
 
     def nothing_new(self) -> "Scope":
         """The scope of a table that a build leaves out, which must still agree with the others."""
-        return Scope(max_total=0, games=(), redefined=self.games)
-
-    def omissions(self) -> list[str]:
-        """What is asked for, but past the limit of one table."""
-        return [
-            f"snakes_cube leaves out {game}: it holds games of up to {MAX_CUBE_TABLE_SIZE} squares "
-            f"and {MAX_CUBE_TABLE_ROWS:,} rows. `oddsbase snakes cube` goes further."
-            for game in self.games
-            if not has_cube_table(game)
-        ]
+        return Scope(games=(), redefined=self.games, is_empty=True)

@@ -148,6 +148,12 @@ SNAKES_CUBE = Table(
         "Snakes and Ladders: best play of the doubling cube, from every pair of squares. "
         f"It holds the games of up to {limits.MAX_CUBE_TABLE_SIZE} squares."
     ),
+    omissions=lambda scope: (
+        f"snakes_cube leaves out {game}: it holds games of up to {limits.MAX_CUBE_TABLE_SIZE}"
+        f" squares and {limits.MAX_CUBE_TABLE_ROWS:,} rows. `oddsbase snakes cube` goes further."
+        for game in scope.games
+        if not limits.has_cube_table(game)
+    ),
     accuracy="Within 1e-9.",
     key=(
         *_GAME,

@@ -5,6 +5,7 @@ import polars as pl
 from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
 from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
 from oddsbase.tables.partitionings import ByTotal
+from oddsbase.tables.scope import MAX_TOTAL, Extras
 
 PLAYERS = (1, 2, 3)
 STATE = (
@@ -47,12 +48,13 @@ EVERY_STATE = (
     ),
     Invariant("no state of a total is missing", pl.len() == (_total.first() ** 2 + 6) // 12),
 )
+EXTRA_TOTAL = Extras("extra_total", "A single total of tower3 past the bound", MAX_TOTAL.limit)
 _PARTITIONING = ByTotal(
     smallest=3,
-    bound=lambda scope: scope.max_total,
+    bound=MAX_TOTAL,
     rows_of=count_states,
     rows_per_file=2**18,
-    takes_extra_totals=True,
+    extras=EXTRA_TOTAL,
 )
 _ACCURACY = "Within 1e-11 relative for totals up to 1,000, and 1e-10 up to 10,000."
 

@@ -5,11 +5,14 @@ import polars as pl
 from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
 from oddsbase.tables.declare import Column, Invariant, Table, agree
 from oddsbase.tables.partitionings import ByTotal
+from oddsbase.tables.scope import Bound
 from oddsbase.tables.tower3 import EVERY_STATE, PLAYERS, STATE
 
 _FIRST_OUT = {player: f"first_out_{player}_exact" for player in PLAYERS}
 _ORDERS = {order: "out_{}{}{}_exact".format(*order) for order in ORDERS}
 _LEADING_DIGITS = 18
+
+MAX_EXACT_TOTAL = Bound("max_exact_total", "The largest total in tower3_exact", 30, 120)
 
 
 def _solve(total: int) -> pl.DataFrame:
@@ -57,7 +60,7 @@ TOWER3_EXACT = Table(
     # A row's digits grow with the square of the total, so files hold few rows.
     partitioning=ByTotal(
         smallest=3,
-        bound=lambda scope: scope.max_exact_total,
+        bound=MAX_EXACT_TOTAL,
         rows_of=count_states,
         rows_per_file=2000,
     ),

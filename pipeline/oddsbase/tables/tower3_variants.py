@@ -23,7 +23,9 @@ from oddsbase.tables.place_rows import (
     place_invariants,
     solved_rows,
 )
-from oddsbase.tables.scope import Scope
+from oddsbase.tables.scope import Bound, Scope
+
+MAX_VARIANT_TOTAL = Bound("max_variant_total", "The largest total in tower3_variants", 60, 200)
 
 VARIANTS = (
     ("all-in", 1),
@@ -72,7 +74,7 @@ class ByVariant:
         alike = named_model(model).alike(3)
         return ByTotal(
             smallest=3,
-            bound=lambda scope: scope.max_variant_total,
+            bound=MAX_VARIANT_TOTAL,
             rows_of=lambda total: 3 * count_states(total, 3, alike),
             rows_per_file=2**17,
         )

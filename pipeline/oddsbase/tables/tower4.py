@@ -13,6 +13,12 @@ from oddsbase.tables.place_rows import (
     place_invariants,
     solved_rows,
 )
+from oddsbase.tables.scope import Bound, Extras
+
+MAX_TOWER4_TOTAL = Bound("max_tower4_total", "The largest total in tower4", 60, 300)
+EXTRA_TOWER4_TOTAL = Extras(
+    "extra_tower4_total", "A single total of tower4 past its bound", MAX_TOWER4_TOTAL.limit, least=4
+)
 
 
 def _solve_four(total: int) -> pl.DataFrame:
@@ -36,9 +42,10 @@ TOWER4 = Table(
     values=place_columns(4),
     partitioning=ByTotal(
         smallest=4,
-        bound=lambda scope: scope.max_tower4_total,
+        bound=MAX_TOWER4_TOTAL,
         rows_of=lambda total: 4 * count_states(total, 4, 4),
         rows_per_file=2**17,
+        extras=EXTRA_TOWER4_TOTAL,
     ),
     compute=_solve_four,
     invariants=(

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbase.cli.parsing import DataOption, FigureOption
+from oddsbase.cli.parsing import DataOption
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, plain_number
 from oddsbase.readers.amounts import parse_prizes
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 TotalOption = Annotated[
     int | None, typer.Option(metavar="N", help="The chips in play. Default: the most built.")
@@ -18,59 +19,52 @@ TotalOption = Annotated[
 
 
 def icm_triangle(
-    output: FigureOption,
     total: TotalOption = None,
     place: Annotated[int, typer.Option(metavar="N", help="1 wins, and 3 is first out.")] = 3,
     data: DataOption = "data",
-) -> None:
+) -> "Figure":
     """ICM's gap and ratio over the triangle of stacks."""
-    from oddsbase.report import style
-    from oddsbase.report.figures import towers
+    from oddsbase.figures import towers
 
     rows = _rows(data, "icm_triangle", total=total, place=place)
-    style.save(towers.icm_triangle(rows, place), output)
+    return towers.icm_triangle(rows, place)
 
 
 def convergence(
-    output: FigureOption,
     stacks: Annotated[
         tuple[int, int, int], typer.Option(metavar="A B C", help="The stacks to multiply.")
     ] = (3, 2, 1),
     data: DataOption = "data",
-) -> None:
+) -> "Figure":
     """How fast three towers reach their Brownian limit."""
-    from oddsbase.report import style
-    from oddsbase.report.figures import towers
+    from oddsbase.figures import towers
 
     a, b, c = stacks
     rows = _rows(data, "limit_convergence", stack_1=a, stack_2=b, stack_3=c)
-    style.save(towers.convergence(rows, stacks), output)
+    return towers.convergence(rows, stacks)
 
 
-def rare_ruin(output: FigureOption, data: DataOption = "data") -> None:
+def rare_ruin(data: DataOption = "data") -> "Figure":
     """The leader's rare ruin from (S − 2, 1, 1), against its constant and ICM."""
-    from oddsbase.report import style
-    from oddsbase.report.figures import towers
+    from oddsbase.figures import towers
 
-    style.save(towers.rare_ruin(_rows(data, "rare_ruin")), output)
+    return towers.rare_ruin(_rows(data, "rare_ruin"))
 
 
 def mispriced_deals(
-    output: FigureOption,
     prizes: Annotated[str, typer.Option(metavar="LIST", help="Up to three prizes.")] = "50/30/20",
     total: TotalOption = None,
     data: DataOption = "data",
-) -> None:
+) -> "Figure":
     """The three-handed deals that ICM misprices most."""
-    from oddsbase.report import style
-    from oddsbase.report.figures import towers
+    from oddsbase.figures import towers
 
     amounts = parse_prizes(prizes).amounts
     if len(amounts) > 3:
         raise InputError(f"Three players share at most three prizes, not {len(amounts)}.")
     a, b, c = [*map(plain_number, amounts), 0, 0][:3]
     rows = _rows(data, "mispriced_deals", prize_1=a, prize_2=b, prize_3=c, total=total)
-    style.save(towers.mispriced_deals(rows, "/".join(map(amount_text, amounts))), output)
+    return towers.mispriced_deals(rows, "/".join(map(amount_text, amounts)))
 
 
 def _rows(data: str, query: str, **arguments: object) -> "pl.DataFrame":

@@ -11,7 +11,6 @@ import duckdb
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.query.catalog import (
     Location,
-    Source,
     T,
     define,
     missing_table,
@@ -19,7 +18,8 @@ from oddsbase.dataset.query.catalog import (
     while_current,
 )
 from oddsbase.dataset.query.definitions import named_queries, words_in
-from oddsbase.dataset.query.sqltext import literal
+from oddsbase.dataset.source import Source
+from oddsbase.dataset.sqltext import literal
 from oddsbase.errors import InputError, unknown
 
 Consume = Callable[[duckdb.DuckDBPyRelation], T]
@@ -70,17 +70,19 @@ def _as_sql(text: str, default: str) -> str:
 def _files_for(source: Source, arguments: Mapping[str, str]) -> Callable[[FileEntry], bool]:
     """A query with a `total`, or a `board` and `rules`, needs no other total's or game's file."""
     total = arguments.get("total", "")
-    largest = {t.files[-1].totals[1] for t in source.manifest.tables.values() if "total" in t.key}
+    largest = {table.covers.largest_total for table in source.manifest.tables.values()}
     totals = {int(total)} if total.isdecimal() else largest if total == "NULL" else set()
 
+    def is_asked(column: str, name: str) -> bool:
+        return arguments.get(column, literal(name)) == literal(name)
+
     def keep(file: FileEntry) -> bool:
-        key = source.manifest.tables[file.table].key
-        if "total" in key and totals:
-            return any(file.totals[0] <= wanted <= file.totals[1] for wanted in totals)
-        if key[:2] == ["board", "rules"]:
-            pairs = zip(key, map(literal, file.first_key[:2]), strict=False)
-            return all(arguments.get(column, value) == value for column, value in pairs)
-        return True
+        if file.covers.totals and totals:
+            return any(map(file.covers.has_total, totals))
+        return all(
+            is_asked("board", game.board) and is_asked("rules", game.rules)
+            for game in file.covers.games
+        )
 
     return keep
 

@@ -7,7 +7,7 @@ import duckdb
 
 from oddsbase.dataset.manifest import TableEntry, read_manifest
 from oddsbase.dataset.query.catalog import first_line
-from oddsbase.dataset.query.sqltext import identifier, literal, unglobbed
+from oddsbase.dataset.sqltext import identifier, literal, unglobbed
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of
 

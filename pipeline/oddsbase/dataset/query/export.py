@@ -6,22 +6,14 @@ from pathlib import Path
 
 import duckdb
 
-from oddsbase.dataset.layout import LOCK, RUN_LOG, WORK
+from oddsbase.dataset.guards import refuse_inside_dataset
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.dataset.query.definitions import words_in
-from oddsbase.dataset.query.sqltext import identifier, literal
-from oddsbase.dataset.transfer.releases import is_published
+from oddsbase.dataset.sqltext import identifier, literal
 from oddsbase.errors import InputError
 from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
 
 _COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"]|\$\$)((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
-
-
-def check_output(path: Path) -> None:
-    """Refuse a file that isn't Parquet or CSV, or that would become part of any dataset."""
-    if path.suffix.lower() not in (".parquet", ".csv"):
-        raise InputError(f"Can't tell the format of {path}. End its name in .parquet or .csv.")
-    refuse_inside_dataset(path)
 
 
 def check_copies(sql: str) -> None:
@@ -35,22 +27,6 @@ def check_copies(sql: str) -> None:
                 f"Refusing to overwrite {path}: that would delete the dataset in {held.parent}."
                 " Choose another folder."
             )
-
-
-def refuse_inside_dataset(path: Path) -> None:
-    for real in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
-        for folder in real.parents:
-            if is_published(folder):
-                raise InputError(f"{path} is inside a published version, which never changes.")
-            if (folder / MANIFEST).exists() or (folder / LOCK).exists():
-                from oddsbase.tables import all_tables
-
-                inside = real.relative_to(folder).parts[0].lower()
-                if inside in (*all_tables(), WORK, MANIFEST, RUN_LOG):
-                    raise InputError(
-                        f"Refusing to write {path}: {folder / inside} is part of a dataset."
-                        " Choose a file outside it."
-                    )
 
 
 def write_rows(rows: duckdb.DuckDBPyRelation, path: Path) -> None:

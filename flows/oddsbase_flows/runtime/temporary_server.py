@@ -1,0 +1,78 @@
+"""A Prefect server that lasts as long as its parent. `server.py` runs this as a child process.
+
+It keeps no history: the manifest and the run log are the record.
+"""
+
+import asyncio
+import fcntl
+import os
+import shutil
+import socket
+import sqlite3
+import sys
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+from oddsbase.files import replacing
+from oddsbase_flows.runtime.children import follow_parent
+
+
+def _serve(listener: socket.socket, scheduling: bool) -> None:
+    home = Path(tempfile.mkdtemp(prefix="oddsbase-prefect-"))
+    follow_parent(lambda: shutil.rmtree(home, ignore_errors=True))
+    # A lock keeps systemd's cleaner away from the folder of a server that runs for months.
+    fcntl.flock(os.open(home, os.O_RDONLY), fcntl.LOCK_SH)
+    for name in [name for name in os.environ if name.startswith("PREFECT_")]:
+        del os.environ[name]  # they describe the user's own server and database
+    os.chdir(home)
+    os.environ.update(
+        PREFECT_HOME=str(home),
+        PREFECT_SERVER_ANALYTICS_ENABLED="false",
+        PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
+        PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
+        PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="15",
+        PREFECT_SERVER_UI_ENABLED=str(scheduling),
+        PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
+        PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
+        PREFECT_SERVER_UI_API_URL="/api",
+    )
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    async def start() -> None:
+        await _create_database(home / "prefect.db")
+        app = create_app(ephemeral=not scheduling, final=True)
+        await uvicorn.Server(uvicorn.Config(app, log_level="error")).serve([listener])
+
+    asyncio.run(start())
+
+
+async def _create_database(path: Path) -> None:
+    """Prefect's migrations take many seconds, so an empty database is kept in the user's cache."""
+    import prefect
+    from platformdirs import user_cache_path
+    from prefect.server.database import provide_database_interface
+
+    template = user_cache_path("oddsbase") / f"prefect-{prefect.__version__}.db"
+    is_cached = template.exists() and _copy_database(template, path)
+    await provide_database_interface().create_db()
+    if not is_cached:
+        with suppress(OSError):
+            template.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(template) as temporary:
+                if not _copy_database(path, temporary):
+                    raise OSError
+
+
+def _copy_database(source: Path, target: Path) -> bool:
+    try:
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+    except sqlite3.Error:
+        return False
+    return True
+
+
+if __name__ == "__main__":
+    _serve(socket.socket(fileno=int(sys.argv[1])), sys.argv[2] == "scheduling")

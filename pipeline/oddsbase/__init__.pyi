@@ -1,0 +1,33 @@
+from .chance.bets import evaluate_bet as evaluate_bet
+from .chance.dice import Die as Die
+from .chance.games import game_bets as game_bets
+from .chance.games import game_outcomes as game_outcomes
+from .chance.odds import convert_odds as convert_odds
+from .chance.red_and_black import red_and_black as red_and_black
+from .chance.throws import mean_throws as mean_throws
+from .chance.throws import simulate_die as simulate_die
+from .cli.plot import figure as figure
+from .dataset.query.catalog import connect as connect
+from .dataset.query.catalog import scan as scan
+from .deals.pricing import deal as deal
+from .deals.pricing import icm_equities as icm_equities
+from .errors import InputError as InputError
+from .errors import OddsbaseError as OddsbaseError
+from .readers.games import snakes_game as snakes_game
+from .release.fetch import fetch as fetch
+from .ruin.chains.positions import position_chain as position_chain
+from .ruin.custom import BettingRule as BettingRule
+from .ruin.solve import ruin_duration as ruin_duration
+from .ruin.solve import ruin_orders as ruin_orders
+from .ruin.solve import ruin_places as ruin_places
+from .snakes.answers import SnakesGame as SnakesGame
+from .snakes.answers import snakes_cube as snakes_cube
+from .snakes.answers import snakes_distribution as snakes_distribution
+from .snakes.answers import snakes_length as snakes_length
+from .snakes.answers import snakes_pairs as snakes_pairs
+from .snakes.answers import snakes_quantile as snakes_quantile
+from .snakes.answers import snakes_race as snakes_race
+from .snakes.answers import snakes_simulate as snakes_simulate
+from .snakes.answers import snakes_wager as snakes_wager
+
+__version__: str

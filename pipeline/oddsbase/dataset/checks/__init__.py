@@ -1,0 +1,1 @@
+"""Check a dataset: its files against the manifest, and its rows against their tables."""

@@ -1,0 +1,138 @@
+"""One partition as a Parquet file that describes itself.
+
+The footer holds the file's manifest entry and the name holds the start of its hash. So a finished
+file can be recognised after a crash, and a lost manifest can be written again.
+"""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from oddsbase.dataset.layout import STAGING, staged_path
+from oddsbase.dataset.manifest import FORMAT_VERSION, FileEntry, require_known_format
+from oddsbase.files import sha256_of, sync
+from oddsbase.tables.declare import Partition, Spec, Table
+
+ROWS_PER_GROUP = 65_536
+_HASH_DIGITS = 12
+_FOOTER_KEY = b"oddsbase"
+_ARROW_TYPES = {
+    "integer": pa.int64(),
+    "number": pa.float64(),
+    "string": pa.string(),
+    "boolean": pa.bool_(),
+}
+
+
+def fingerprint(table: Table[Any], spec: Spec) -> str:
+    columns = [(column.name, column.type) for column in table.columns]
+    inputs = json.dumps([table.name, table.solver_version, columns, spec], sort_keys=True)
+    return hashlib.sha256((inputs + table.source_hash).encode()).hexdigest()[:16]
+
+
+def arrow_schema(table: Table[Any]) -> pa.Schema:
+    return pa.schema(pa.field(c.name, _ARROW_TYPES[c.type], c.nullable) for c in table.columns)
+
+
+def open_writer(path: Path, table: Table[Any]) -> pq.ParquetWriter:
+    """A writer with only the encodings that every common reader takes."""
+    return pq.ParquetWriter(
+        path.absolute(),  # or a folder named like "a:b" would be read as an address
+        arrow_schema(table),
+        compression="zstd",
+        # On floats, a dictionary makes the file larger and takes three times as long.
+        use_dictionary=[column.name for column in table.columns if column.type != "number"],
+        write_statistics=[column.name for column in table.key],
+    )
+
+
+class PartitionWriter:
+    """Writes to a temporary file, which reaches the staging folder only through `finish`."""
+
+    def __init__(self, folder: Path, table: Table[Any], partition: Partition) -> None:
+        self._folder, self._table, self._partition = folder, table, partition
+        staging = folder / STAGING / table.name
+        staging.mkdir(parents=True, exist_ok=True)
+        self._temporary = staging / f"{os.urandom(8).hex()}.tmp"
+        self._writer = open_writer(self._temporary, table)
+        self._schema = arrow_schema(table)
+        self._waiting = pa.Table.from_batches([], self._schema)
+        self._first_key: list[Any] = []
+        self._last_key: list[Any] = []
+
+    def add(self, rows: pa.Table) -> None:
+        """Take this table's columns from the rows."""
+        if not rows.num_rows:
+            return
+        columns = [rows[field.name] for field in self._schema]
+        key = columns[: len(self._table.key)]
+        self._first_key = self._first_key or [column[0].as_py() for column in key]
+        self._last_key = [column[-1].as_py() for column in key]
+        waiting = pa.concat_tables(
+            [self._waiting, pa.Table.from_arrays(columns, schema=self._schema)]
+        )
+        full = waiting.num_rows // ROWS_PER_GROUP * ROWS_PER_GROUP
+        if full:
+            self._writer.write_table(waiting.slice(0, full), ROWS_PER_GROUP)
+        self._waiting = waiting.slice(full)
+
+    def finish(self) -> FileEntry:
+        if self._waiting.num_rows:
+            self._writer.write_table(self._waiting)
+        footer = {
+            "format_version": FORMAT_VERSION,
+            "table": self._table.name,
+            "label": self._partition.label,
+            "first_key": self._first_key,
+            "last_key": self._last_key,
+            "spec": self._partition.spec,
+            "fingerprint": fingerprint(self._table, self._partition.spec),
+        }
+        self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(footer, sort_keys=True)})
+        self._writer.close()
+        sync(self._temporary)
+        entry = _describe(self._temporary)
+        os.replace(self._temporary, staged_path(self._folder, entry))
+        return entry
+
+    def close(self) -> None:
+        """Drop whatever wasn't finished."""
+        self._temporary.unlink(missing_ok=True)
+        self._writer.close()
+
+
+def recognise(path: Path) -> FileEntry | None:
+    """The entry of a file that a build wrote, if it is whole and still has its name."""
+    try:
+        entry = _describe(path)
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        return None
+    name = f"{path.parent.name}/{path.name.removesuffix('.staged')}"
+    return entry if entry.path == name else None
+
+
+def is_named_for(file: FileEntry, sha256: str) -> bool:
+    return file.path.endswith(f"-{sha256[:_HASH_DIGITS]}.parquet")
+
+
+def _describe(path: Path) -> FileEntry:
+    with path.open("rb") as file:
+        metadata = pq.read_metadata(file)
+    footer = json.loads(metadata.metadata[_FOOTER_KEY])
+    require_known_format(footer["format_version"], str(path))
+    sha256 = sha256_of(path)
+    return FileEntry(
+        path=f"{footer['table']}/{footer['label']}-{sha256[:_HASH_DIGITS]}.parquet",
+        bytes=path.stat().st_size,
+        sha256=sha256,
+        rows=metadata.num_rows,
+        first_key=footer["first_key"],
+        last_key=footer["last_key"],
+        spec=footer["spec"],
+        fingerprint=footer["fingerprint"],
+    )

@@ -1,1 +1,0 @@
-"""Find a published release, and download it."""

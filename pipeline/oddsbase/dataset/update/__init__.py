@@ -1,0 +1,1 @@
+"""Change a dataset: plan, stage each partition, and commit."""

@@ -1,0 +1,59 @@
+"""A job: solve one partition, check it, and leave its files in the staging folder."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+
+from oddsbase.blas import one_blas_thread
+from oddsbase.dataset.checks.rows import first_fault
+from oddsbase.dataset.manifest import FileEntry
+from oddsbase.dataset.parquet import PartitionWriter
+from oddsbase.errors import OddsbaseError
+from oddsbase.tables.declare import Partition
+from oddsbase.tables.registry import all_tables
+
+
+@dataclass(frozen=True)
+class Job:
+    tables: tuple[str, ...]
+    """Those that share one solve."""
+    partition: Partition
+    plugins: tuple[str, ...]
+    bytes: int
+    seconds: float
+    """Estimates."""
+
+    @property
+    def name(self) -> str:
+        return f"{'+'.join(self.tables)} {self.partition.label}"
+
+    @property
+    def rows(self) -> int:
+        return self.partition.rows * len(self.tables)
+
+
+def stage(folder: Path, job: Job) -> list[FileEntry]:
+    """Safe to run twice, even at once: both runs write the same bytes to the same name."""
+    import scipy.linalg  # noqa: F401  # SciPy's own BLAS can be held only once it is loaded
+
+    declared = all_tables(job.plugins)
+    tables = [declared[name] for name in job.tables]
+    schema = pl.Schema({name: kind for table in tables for name, kind in table.schema.items()})
+    with one_blas_thread(), ExitStack() as stack:
+        writers = [
+            stack.enter_context(closing(PartitionWriter(folder, table, job.partition)))
+            for table in tables
+        ]
+        for unit in tables[0].partitioning.units(job.partition.spec):
+            rows = tables[0].compute(unit)
+            if rows.schema != schema:
+                rows = rows.select(list(schema)).cast(schema)
+            if fault := first_fault(tables, rows):
+                raise OddsbaseError(f"{job.name} was not accepted: {fault}.")
+            columns = pa.RecordBatchReader.from_stream(rows).read_all()  # `pa.table` loads pandas
+            for writer in writers:
+                writer.add(columns)
+        return [writer.finish() for writer in writers]

@@ -1,0 +1,1 @@
+"""Chips into money: prizes, chops and rounding."""

@@ -1,0 +1,1 @@
+"""Rows or arrays in, a Matplotlib figure out."""

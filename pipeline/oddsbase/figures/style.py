@@ -1,0 +1,67 @@
+"""What every figure shares: colours, size, and how it is saved."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from oddsbase.errors import InputError
+from oddsbase.files import replacing
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, YELLOW, GREY = "#56B4E9", "#F0E442", "#666666"
+DIVERGING = "PuOr"
+
+PICTURE_FORMATS = ("png", "svg", "pdf")
+NAME_A_PICTURE = "End its name in .png or .svg, or in .pdf."
+
+# Text stays text, and no date or random name changes the bytes.
+_SAVING: Any = {"svg.hashsalt": "oddsbase", "svg.fonttype": "none", "pdf.fonttype": 42}
+_NO_DATE: Any = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+_animations: WeakKeyDictionary[Figure, Callable[[Path], None]] = WeakKeyDictionary()
+
+
+def new_figure(width: float = 8, height: float = 5) -> Figure:
+    """A figure that needs no display. Its size is in inches."""
+    return Figure(figsize=(width, height), dpi=120, layout="constrained")
+
+
+def plain(text: str) -> str:
+    """A user's text, which Matplotlib must not read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def animated(still: Figure, save_gif: Callable[[Path], None]) -> Figure:
+    """The still figure, which moves when it is saved as a GIF."""
+    _animations[still] = save_gif
+    return still
+
+
+def restyled(figure: Figure, width: float | None, height: float | None, no_title: bool) -> Figure:
+    """Given one side, the other keeps the figure's shape. Panels keep their own titles."""
+    old_width, old_height = figure.get_size_inches()
+    scale = width / old_width if width else height / old_height if height else 1
+    figure.set_size_inches(width or old_width * scale, height or old_height * scale)
+    if no_title and figure.get_suptitle():
+        figure.suptitle("").set_in_layout(False)
+    elif no_title:
+        for axes in figure.axes[:1]:
+            axes.set_title("")
+    return figure
+
+
+def save(figure: Figure, path: Path) -> None:
+    """Write the figure as its file's extension says. The same figure gives the same bytes."""
+    format = path.suffix.lower().lstrip(".")
+    if format == "gif" and figure in _animations:
+        _animations[figure](path)
+        return
+    if format not in PICTURE_FORMATS:
+        raise InputError(f"Can't write this figure to {path}. {NAME_A_PICTURE}")
+    with replacing(path) as temporary, matplotlib.rc_context(_SAVING):
+        figure.savefig(temporary, format=format, metadata=_NO_DATE[format])

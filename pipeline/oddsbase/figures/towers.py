@@ -1,0 +1,115 @@
+"""Three towers against ICM and against their limit. Each figure draws one named query's rows."""
+
+import math
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm, LogNorm, Normalize
+from matplotlib.figure import Figure
+
+from oddsbase.errors import InputError
+from oddsbase.figures.style import BLUE, DIVERGING, GREEN, GREY, ORANGE, VERMILION, new_figure
+
+_PLACES = {1: "wins", 2: "is second", 3: "is first out"}
+_ROLES = {1: ("leader", BLUE), 2: ("middle stack", GREEN), 3: ("short stack", ORANGE)}
+_MOST_CELLS_ACROSS = 400
+_HEIGHT = math.sqrt(0.75)
+
+
+def icm_triangle(rows: pl.DataFrame, place: int) -> Figure:
+    """The gap and the ratio over the triangle of stacks, from `icm_triangle`."""
+    total = int(rows.select(pl.sum_horizontal("stack_1", "stack_2", "stack_3")).item(0, 0))
+    if total < 4:
+        raise InputError("A total of 3 has one state, so there is no triangle. Use 4 or more.")
+    stride = math.ceil(total / _MOST_CELLS_ACROSS)
+    shown = rows.filter(*((pl.col(name) - 1) % stride == 0 for name in ("stack_1", "stack_2")))
+    figure = new_figure(10, 5)
+    figure.suptitle(f"ICM's error in the chance that player 1 {_PLACES[place]}, with {total} chips")
+    left, right = figure.subplots(1, 2)
+    widest = max(np.abs(shown["gap"].to_numpy()).max(), 1e-6)
+    _triangle(left, shown, "gap", CenteredNorm(halfrange=widest), "Gap: ICM − game")
+    _triangle(right, shown, "ratio", LogNorm(0.5, 2), "Ratio: ICM / game")
+    return figure
+
+
+def _triangle(axes: Axes, rows: pl.DataFrame, column: str, norm: Normalize, title: str) -> None:
+    x, y, values = (rows[name].to_numpy() for name in ("x", "y", column))
+    cells = axes.tripcolor(x, y, values, cmap=f"{DIVERGING}_r", norm=norm, rasterized=True)
+    bar = axes.figure.colorbar(cells, shrink=0.8, extend="both" if column == "ratio" else "neither")
+    if column == "ratio":
+        ticks = [0.5, 0.7, 0.85, 1, 1.15, 1.5, 2]
+        bar.set_ticks(ticks, labels=[str(tick) for tick in ticks])
+        bar.minorticks_off()
+        if len(x) > 50 and (levels := [v for v in (0.85, 1.15) if values.min() < v < values.max()]):
+            axes.tricontour(x, y, values, levels=levels, colors="black", linewidths=0.8)
+            title += " (line at 15% off)"
+    axes.plot([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], color=GREY, linewidth=0.8)
+    for player, (at_x, at_y) in enumerate([(0.5, _HEIGHT + 0.04), (0.08, -0.05), (0.92, -0.05)], 1):
+        axes.text(at_x, at_y, f"player {player} has all", ha="center", va="center", fontsize=9)
+    axes.set(title=title, aspect="equal", ylim=(-0.1, _HEIGHT + 0.1))
+    axes.set_axis_off()
+
+
+def convergence(rows: pl.DataFrame, stacks: tuple[int, int, int]) -> Figure:
+    """The gap to the Brownian limit as the stacks grow, from `limit_convergence`."""
+    if len(set(stacks)) == 1:
+        raise InputError("Equal stacks are at their limit already. Give stacks that differ.")
+    figure = new_figure(10, 4)
+    figure.suptitle("Convergence to the Brownian limit at {}:{}:{}".format(*stacks))
+    left, right = figure.subplots(1, 2)
+    totals, gaps = rows["total"].to_numpy(), rows["max_abs_gap"].to_numpy()
+    left.loglog(totals, gaps, "o", color=BLUE, markersize=4, label="largest gap of a player")
+    middle = len(totals) // 2
+    slope = gaps[middle] * (totals[middle] / totals) ** 4
+    left.loglog(totals, slope, color=GREY, linewidth=1, label="S⁻⁴")
+    left.set(xlabel="Total chips, S", ylabel="Gap in the chance of first ruin")
+    left.legend()
+    right.axhline(4, color=GREY, linewidth=1)
+    right.plot(totals, rows["observed_order"].to_numpy(), "o-", color=BLUE, markersize=4)
+    right.set(xlabel="Total chips, S", ylabel="Observed order")
+    return figure
+
+
+def rare_ruin(rows: pl.DataFrame) -> Figure:
+    """The leader's ruin from (S − 2, 1, 1), from `rare_ruin`."""
+    figure = new_figure(10, 4)
+    figure.suptitle("The leader's rare ruin from (S − 2, 1, 1)")
+    left, right = figure.subplots(1, 2)
+    totals, constant = rows["total"].to_numpy(), rows["constant"][0]
+    left.loglog(totals, rows["icm_first_out_1"].to_numpy(), color=VERMILION, label="ICM, like S⁻²")
+    left.loglog(totals, rows["first_out_1"].to_numpy(), color=BLUE, label="the game, like S⁻³")
+    left.set(xlabel="Total chips, S", ylabel="Chance that the leader is first out")
+    left.legend()
+    right.axhline(constant, color=GREY, linewidth=1, label=f"Γ(1/3)⁹ / 16π⁴ = {constant:.6f}")
+    right.semilogx(totals, rows["scaled"].to_numpy(), "o", color=BLUE, markersize=3)
+    right.set(xlabel="Total chips, S", ylabel="S³ · out_123")
+    right.legend()
+    return figure
+
+
+def mispriced_deals(rows: pl.DataFrame, prizes: str) -> Figure:
+    """The range of ICM's error at each share of the chips, from `mispriced_deals`."""
+    worst = rows.row(0, named=True)
+    state = tuple(worst[f"stack_{player}"] for player in _ROLES)
+    figure = new_figure()
+    axes = figure.subplots()
+    for player, (role, colour) in _ROLES.items():
+        ranges = (
+            rows.filter(player=player)
+            .group_by("stack")
+            .agg(low=pl.min("gap"), high=pl.max("gap"))
+            .sort("stack")
+        )
+        stack, low, high = ranges.to_numpy().T
+        axes.fill_between(100 * stack / sum(state), low, high, color=colour, alpha=0.6, label=role)
+    at = 100 * worst["stack"] / sum(state), worst["gap"]
+    axes.plot(*at, "o", color="black", label=f"worst: {worst['gap']:+,.6g} at {state}")
+    axes.axhline(0, color=GREY, linewidth=0.8)
+    axes.set(
+        title=f"What ICM overpays, over every deal with prizes {prizes} and {sum(state)} chips",
+        xlabel="The player's share of the chips (%)",
+        ylabel="ICM equity − ruin equity",
+    )
+    axes.legend()
+    return figure

@@ -1,0 +1,96 @@
+"""How long work says what it is doing, on standard error."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+_QUIET_SECONDS = 1.0  # work that is over sooner shows nothing
+_SECONDS_A_LINE = 5.0
+
+
+class Advance(Protocol):
+    def __call__(self, amount: float, label: str = "") -> None:
+        """Count this much more as done. Label only the steps that deserve a line in a log."""
+
+
+class Progress:
+    """Hears how work is going. This one says nothing."""
+
+    def notice(self, message: str) -> None: ...
+
+    @contextmanager
+    def track(self, what: str, total: float, in_bytes: bool = False) -> Iterator[Advance]:
+        """Follow one piece of work, such as "Proving". Any thread may call what this yields."""
+        yield lambda amount, label="": None
+
+
+SILENT = Progress()
+
+
+class ShownProgress(Progress):
+    """A bar on a terminal, and plain lines elsewhere."""
+
+    def __init__(self) -> None:
+        self.notices: list[str] = []
+        self._print: Callable[[str], None] = notice
+
+    def notice(self, message: str) -> None:
+        self.notices.append(message)
+        self._print(message)
+
+    @contextmanager
+    def track(self, what: str, total: float, in_bytes: bool = False) -> Iterator[Advance]:
+        if not sys.stderr.isatty():
+            yield _lines(what, total)
+            return
+        try:
+            with self._bar(what, total, in_bytes) as advance:
+                yield advance
+        finally:
+            self._print = notice
+
+    @contextmanager
+    def _bar(self, what: str, total: float, in_bytes: bool) -> Iterator[Advance]:
+        from rich import progress
+        from rich.console import Console
+
+        columns: list[progress.ProgressColumn] = [progress.SpinnerColumn(), progress.BarColumn()]
+        if in_bytes:
+            columns += [progress.DownloadColumn(), progress.TransferSpeedColumn()]
+            columns.append(progress.TimeRemainingColumn())
+        else:
+            columns += [progress.TaskProgressColumn(), progress.TimeElapsedColumn()]
+        columns.append(progress.TextColumn("{task.description}", markup=False))
+        console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+        with progress.Progress(
+            *columns, console=console, transient=True, redirect_stdout=False
+        ) as bar:
+            task = bar.add_task(what, total=total)
+            console.show_cursor()  # a killed process couldn't give it back
+            self._print = console.print
+            yield lambda amount, label="": bar.update(
+                task, advance=amount, description=label or None
+            )
+
+
+def notice(message: str) -> None:
+    # One write, so that two threads' lines don't mix.
+    sys.stderr.write(f"{message}\n")
+    sys.stderr.flush()
+
+
+def _lines(what: str, total: float) -> Advance:
+    done, due, lock = 0.0, time.monotonic() + _QUIET_SECONDS, threading.Lock()
+
+    def advance(amount: float, label: str = "") -> None:
+        nonlocal done, due
+        with lock:
+            done += amount
+            if label or (time.monotonic() >= due and done < total):
+                notice(label or f"{what}: {done / total:.0%}")
+                due = time.monotonic() + _SECONDS_A_LINE
+
+    return advance

@@ -1,0 +1,1 @@
+"""Publish a dataset as a release, and fetch one."""

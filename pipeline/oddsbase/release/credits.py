@@ -1,0 +1,72 @@
+"""Who publishes the dataset, where, and on what terms. All of it comes from the config."""
+
+import re
+from dataclasses import dataclass
+
+from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+from oddsbase.dataset.settings import Settings
+from oddsbase.errors import InputError
+
+DEFAULT_TITLE = "oddsbase"
+SUMMARY = (
+    "Precomputed answers for games of chance: the gambler's ruin beside poker's ICM, races and"
+    " the doubling cube in Snakes and Ladders, dice, and casino games."
+)
+
+_ADDRESS = re.compile(r"https?://[\w-][\w.:\[\]-]*(/[\w.~%@:+,=/-]*)?")
+_DOI = re.compile(r"10\.\d{4,9}(\.\d+)?/[\w:/;.()\[\]-]+", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Credits:
+    title: str
+    creator: str | None
+    licence: str
+    address: str | None
+    """Where the published folder is served. It ends in a slash."""
+    doi: str | None
+
+
+def credits_of(settings: Settings) -> Credits:
+    return Credits(
+        title=_line(settings.title) or DEFAULT_TITLE,
+        creator=_line(settings.creator),
+        licence=_licence(settings.licence),
+        address=_address(_line(settings.address)),
+        doi=_doi(_line(settings.doi)),
+    )
+
+
+def _line(text: str | None) -> str | None:
+    return " ".join((text or "").split()) or None
+
+
+def _licence(text: str) -> str:
+    name = "-".join(text.split())
+    try:
+        if not name.lower().startswith("licenseref") and not name.endswith(("+", ")")):
+            return str(canonicalize_license_expression(name))
+    except InvalidLicenseExpression:
+        pass
+    raise InputError(f"The licence {text!r} isn't an SPDX identifier, such as CC-BY-4.0.")
+
+
+def _address(text: str | None) -> str | None:
+    if text is None:
+        return None
+    if not _ADDRESS.fullmatch(text):
+        raise InputError(
+            f"The address {text!r} must be that of the published folder: it starts with https://"
+            " or http://, and has no spaces, quotes or query."
+        )
+    return text.removesuffix("/index.html").rstrip("/") + "/"
+
+
+def _doi(text: str | None) -> str | None:
+    if text is None:
+        return None
+    doi = re.sub(r"(?i)^(doi: ?|(https?://)?(dx\.)?doi\.org/)", "", text)
+    if not _DOI.fullmatch(doi):
+        raise InputError(f"{text!r} is not a DOI, which is 10., a number, a slash and a suffix.")
+    return doi

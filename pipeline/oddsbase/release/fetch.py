@@ -1,0 +1,185 @@
+"""Download a release, or part of one, through the same lock, staging and commit as a build."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from oddsbase.dataset.checks import survey
+from oddsbase.dataset.coverage import Coverage
+from oddsbase.dataset.layout import staged_path
+from oddsbase.dataset.lock import holding
+from oddsbase.dataset.manifest import (
+    MANIFEST,
+    FileEntry,
+    Manifest,
+    TableEntry,
+    folder_named,
+    manifest_if_any,
+    or_default,
+)
+from oddsbase.dataset.remote.download import download, is_whole
+from oddsbase.dataset.remote.published import Published, find_release, open_host
+from oddsbase.dataset.runs import log_if_killed
+from oddsbase.dataset.update.commit import clear_staging, commit, finish_commit, set_aside
+from oddsbase.errors import InputError, unknown
+from oddsbase.phrases import counted, size_text
+from oddsbase.progress import SILENT, Progress
+from oddsbase.spans import spans_text
+from oddsbase.tables.registry import all_tables
+from oddsbase.tables.scope import SMALLEST_TOTAL
+
+
+@dataclass(frozen=True)
+class Fetched:
+    source: str
+    changed: bool
+    files_downloaded: int
+    bytes_downloaded: int
+
+
+def fetch(
+    source: str | os.PathLike[str],
+    path: str | os.PathLike[str] | None = None,
+    *,
+    tables: Iterable[str] = (),
+    max_total: int | None = None,
+    version: str | int | None = None,
+) -> Path:
+    """Download a release, or some of its tables or totals, and return the dataset's folder.
+
+    `source` is a web address or a folder. `path` is by default `$ODDSBASE_DATA`, else `data`.
+    """
+    folder = folder_named(or_default(path))
+    names = [tables] if isinstance(tables, str) else list(tables)
+    fetch_into(folder, source, names, max_total, version, prune=False, progress=SILENT)
+    return folder
+
+
+def fetch_into(
+    folder: Path,
+    source: str | os.PathLike[str],
+    tables: Collection[str],
+    max_total: int | None,
+    version: str | int | None,
+    prune: bool,
+    progress: Progress,
+) -> Fetched:
+    """The tables asked for become the release's. The folder's others stay, unless `prune`."""
+    if max_total is not None and (type(max_total) is not int or max_total < SMALLEST_TOTAL):
+        raise InputError(f"The largest total must be a whole number, at least {SMALLEST_TOTAL}.")
+    with closing(open_host(source)) as host:
+        release = find_release(host, version)
+        for name in tables:
+            if name not in release.manifest.tables:
+                raise unknown("table in this release:", str(name), release.manifest.tables)
+        with holding(folder, "fetch") as dead:
+            log_if_killed(folder, dead)
+            resumed = finish_commit(folder, progress.notice)
+            before = manifest_if_any(folder)
+            staying = Manifest() if prune or before is None else before
+            chosen = _choose(release.manifest, tables, max_total, staying)
+            missing = [file for file in chosen.files if not is_whole(folder / file.path, file)]
+            downloaded = _stage(folder, release, chosen, missing, progress)
+            after = Manifest({**staying.tables, **chosen.tables})
+            changed = _commit(folder, before, after, missing, prune, progress) or resumed
+    return Fetched(release.name, changed, len(downloaded), sum(f.bytes for f in downloaded))
+
+
+def _choose(
+    offered: Manifest, tables: Collection[str], max_total: int | None, held: Manifest
+) -> Manifest:
+    """The files that reach the bound, and those past it whose totals the folder holds already."""
+    chosen = {}
+    for name in tables or offered.tables:
+        table = offered.tables[name]
+        if max_total is not None and table.covers.totals:
+            here = held.tables[name].covers.totals if name in held.tables else ()
+            table = _narrowed(
+                name, table, _reaching(table.files, Coverage(((0, max_total), *here)))
+            )
+        if table.files:
+            chosen[name] = table
+    if not chosen:
+        raise InputError("The release has no rows within that --max-total. Raise it.")
+    return Manifest(chosen)
+
+
+def _reaching(files: list[FileEntry], wanted: Coverage) -> list[FileEntry]:
+    """The files with a total that is wanted. Each total that is taken is taken whole.
+
+    That can take more files where several share a total, as those of different betting rules do.
+    """
+    taken = [file for file in files if file.covers.shares_a_total(wanted)]
+    reached = Coverage.of(file.spec for file in taken)
+    return taken if reached == wanted else _reaching(files, reached)
+
+
+def _narrowed(name: str, table: TableEntry, files: list[FileEntry]) -> TableEntry:
+    if files == table.files or not files:
+        return replace(table, files=files)
+    if name in all_tables():
+        coverage = all_tables()[name].partitioning.coverage([file.spec for file in files])
+    else:
+        coverage = f"totals {spans_text(span for file in files for span in file.covers.totals)}"
+    return replace(table, files=files, coverage=coverage)
+
+
+def _stage(
+    folder: Path, release: Published, chosen: Manifest, missing: list[FileEntry], progress: Progress
+) -> list[FileEntry]:
+    """Bring the missing files to the staging folder, and return those that weren't there."""
+    for file in chosen.files:
+        # The commit would put in place whatever an earlier run left under this name.
+        if not is_whole(staged_path(folder, file), file):
+            staged_path(folder, file).unlink(missing_ok=True)
+    wanted = [file for file in missing if not staged_path(folder, file).exists()]
+    needed, free = sum(file.bytes for file in wanted), shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"Too little disk: this fetch needs {size_text(needed)}, and {folder} has"
+            f" {size_text(free)} free. Take less, with --table or --max-total."
+        )
+    if not wanted:
+        return []
+    progress.notice(f"Downloading {counted(len(wanted), 'file')}, {size_text(needed)}.")
+    with progress.track("Downloading", needed, in_bytes=True) as advance:
+        done = 0
+        for file in wanted:
+            download(release, file, staged_path(folder, file), lambda size: None)
+            done += file.bytes
+            advance(file.bytes, f"{done / needed:4.0%} {file.path} ({size_text(file.bytes)})")
+    return wanted
+
+
+def _commit(
+    folder: Path,
+    before: Manifest | None,
+    after: Manifest,
+    staged: list[FileEntry],
+    prune: bool,
+    progress: Progress,
+) -> bool:
+    listed = {file.path for file in after.files}
+    leaving = [file for file in (before or Manifest()).files if file.path not in listed]
+    # Rows that the release doesn't replace may be the user's own, so they are kept aside.
+    delete = {file.path for file in leaving if prune or _is_replaced(file, after)}
+    in_the_way = {file.path for file in staged if os.path.lexists(folder / file.path)}
+    others = {*survey.unlisted(folder, after, all_tables()), *(file.path for file in leaving)}
+    aside = in_the_way | (others - delete)
+    if after == before and not staged and not aside:
+        clear_staging(folder)
+        return False
+    if before is None:
+        set_aside(folder, MANIFEST, progress.notice)
+    commit(folder, after, delete, aside, progress.notice)
+    return True
+
+
+def _is_replaced(old: FileEntry, manifest: Manifest) -> bool:
+    table = manifest.tables[old.table]
+    if old.covers.totals:
+        return table.covers.has_totals_of(old.covers)
+    return any(file.spec == old.spec for file in table.files)

@@ -1,1 +1,0 @@
-"""The figures. Each function returns a Matplotlib figure."""

@@ -1,1 +1,0 @@
-"""A release: its versions, their metadata, and the page."""

@@ -1,0 +1,61 @@
+"""Find the tables and their bounds, in this package's modules and in the user's plugins."""
+
+import pkgutil
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from oddsbase.errors import InputError
+from oddsbase.tables.declare import Table
+from oddsbase.tables.plugins import Plugin, load_plugin
+from oddsbase.tables.scope import Bound, Extras
+
+Tables = dict[str, Table[Any]]
+
+NAME = re.compile(r"[a-z][a-z0-9_]*")
+
+
+def all_tables(plugins: tuple[str, ...] = ()) -> Tables:
+    return _tables(tuple(map(load_plugin, plugins)))
+
+
+def all_bounds(plugins: tuple[str, ...] = ()) -> dict[str, Bound | Extras]:
+    theirs = (item for name in plugins for item in load_plugin(name).declared)
+    bounds: dict[str, Bound | Extras] = {}
+    for item in (*_ours(), *theirs):
+        if isinstance(item, Bound | Extras) and bounds.setdefault(item.name, item) != item:
+            raise InputError(f"Two bounds are called {item.name}. Rename the plugin's.")
+    return bounds
+
+
+@cache
+def _ours() -> list[object]:
+    names = (info.name for info in pkgutil.iter_modules([str(Path(__file__).parent)]))
+    modules = [import_module(f"{__package__}.{name}") for name in names]
+    return [item for module in modules for item in vars(module).values()]
+
+
+@cache
+def _tables(plugins: tuple[Plugin, ...]) -> Tables:
+    ours = _tables_among(_ours())
+    tables = {table.name: table for table in ours}
+    for plugin in dict.fromkeys(plugins):
+        theirs = [table for table in _tables_among(plugin.declared) if table not in ours]
+        if not theirs:
+            raise InputError(f"The plugin {plugin.name} declares no table. Give it a Table.")
+        for table in theirs:
+            if table.name in tables or not NAME.fullmatch(table.name):
+                raise InputError(
+                    f"The plugin {plugin.name} can't call a table {table.name!r}. Choose a name"
+                    " that no other table has, of small letters, digits and underscores."
+                )
+            tables[table.name] = replace(table, source_hash=plugin.source_hash)
+    return dict(sorted(tables.items()))
+
+
+def _tables_among(items: Iterable[object]) -> list[Table[Any]]:
+    return list(dict.fromkeys(item for item in items if isinstance(item, Table)))
