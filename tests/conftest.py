@@ -100,6 +100,22 @@ class Processes:
             time.sleep(0.05)
         return value
 
+    def kill_while_writing(self, candidates, build):
+        """Each is stopped before it is looked at, so that it can't finish its file meanwhile."""
+
+        def killed():
+            assert build.poll() is None, build.communicate()
+            for process in candidates():
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+                    if any("staging" in file.path for file in process.open_files()):
+                        process.kill()
+                        return True
+                    process.resume()
+            return False
+
+        self.wait_for(killed)
+
     def all_end_soon(self):
         self.wait_for(lambda: not self.alive(), seconds=10)
 
@@ -114,3 +130,9 @@ def processes(tmp_path):
     """Real processes, in the same folder as `cli`."""
     with closing(Processes(tmp_path)) as started:
         yield started
+
+
+@pytest.fixture(scope="session")
+def start_processes():
+    """For a fixture that outlasts one test."""
+    return Processes

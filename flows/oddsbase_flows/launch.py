@@ -22,7 +22,7 @@ def run_build(request: Request, progress: ShownProgress) -> Run:
         exit_on_signals(session.stop),
         ThreadPoolExecutor(1) as thread,
     ):
-        if request.settings.no_prefect or request.settings.dry_run or not session.plan.jobs:
+        if request.settings.no_prefect or request.settings.dry_run or not session.plan().jobs:
             return _run_steps(session)
         # On another thread, because on the main one Prefect would take over the signals.
         return thread.submit(copy_context().run, _run_flow, session).result()

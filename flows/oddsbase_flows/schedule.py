@@ -21,8 +21,8 @@ from oddsbase.dataset.lock import timestamp
 from oddsbase.dataset.settings import Settings
 from oddsbase.errors import OddsbaseError
 from oddsbase.progress import notice
-from oddsbase_flows.runtime.children import ask_group_to_stop, child, follow_parent
-from oddsbase_flows.runtime.server import prefect_server
+from oddsbase_flows.runtime.children import ask_group_to_stop, child, end_group, follow_parent
+from oddsbase_flows.runtime.server import RefusedError, prefect_server, require_reachable
 from oddsbase_flows.runtime.timetable import is_due_at_start, timetable, timetable_text
 
 _RESTART_SECONDS = 15
@@ -30,7 +30,7 @@ _GRACE_SECONDS = 4
 
 
 def run_schedule(settings: Settings, config: Path | None, flags: Mapping[str, Any]) -> None:
-    """Return on SIGINT or SIGTERM. Once it has started, nothing else ends the schedule."""
+    """Return on SIGINT or SIGTERM. Once it has started, only refused credentials end it."""
     timetable(settings)
     request = {
         "config": config and str(config.absolute()),
@@ -45,16 +45,18 @@ def run_schedule(settings: Settings, config: Path | None, flags: Mapping[str, An
         while True:
             try:
                 with prefect_server(scheduling=True) as server:
-                    environment = os.environ | {"PREFECT_API_URL": server.api_url}
+                    environment = os.environ | server.environment
                     with child(__name__, arguments, env=environment) as runner:
                         has_started = True
                         notice(f"Regenerating {settings.data} {timetable_text(settings)}.")
                         notice(f"Prefect's UI is at {server.ui_url} (Ctrl-C stops the schedule).")
+                        if server.made_up_password:
+                            notice(f"Its password is {server.made_up_password}")
                         while runner.poll() is None and server.is_alive():
                             time.sleep(0.5)
                 notice("Prefect has stopped.")
             except (OddsbaseError, OSError) as error:
-                if not has_started:
+                if not has_started or isinstance(error, RefusedError):
                     raise
                 notice(str(error))
             notice(f"Starting again in {_RESTART_SECONDS} s.")
@@ -93,18 +95,21 @@ async def _serve(
 
 
 async def _report_outages() -> None:
-    """The runner waits for a server that has gone, and says nothing."""
-    from prefect import get_client
-
+    """The runner waits for a server that has gone or refuses it, and says nothing."""
     was_up = True
-    async with get_client() as client:
-        while True:
-            await asyncio.sleep(_RESTART_SECONDS)
-            is_up = await client.api_healthcheck() is None
-            if is_up != was_up:
-                news = "answers again" if is_up else "doesn't answer. No run starts until it does"
-                notice(f"{timestamp()} The Prefect server {news}.")
-            was_up = is_up
+    while True:
+        await asyncio.sleep(_RESTART_SECONDS)
+        try:
+            await asyncio.to_thread(require_reachable)
+            is_up = True
+        except RefusedError:
+            end_group()  # the parent then finds the same, and says so
+        except OddsbaseError:
+            is_up = False
+        if is_up != was_up:
+            news = "answers again" if is_up else "doesn't answer. No run starts until it does"
+            notice(f"{timestamp()} The Prefect server {news}.")
+        was_up = is_up
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ SOLVE_RETRIES = 2
 
 def plan(session: Session) -> Plan:
     """Decide what is new, changed or damaged."""
-    return session.plan
+    return session.plan()
 
 
 def solve(session: Session, job: Job) -> list[FileEntry]:

@@ -16,6 +16,8 @@ import oddsbase
 from oddsbase.dataset.lock import holding
 from oddsbase.ruin.formulas.triangle import count_states
 
+pytestmark = pytest.mark.slow
+
 DATA = Path("data")
 BUILD = ["build", "--no-prefect", "--only", "tower3", "--only", "tower3_orders", "--max-total"]
 SIGNALS = [signal.SIGKILL, signal.SIGTERM, signal.SIGINT]
@@ -36,6 +38,13 @@ def hook(event, arguments):
             time.sleep(60)
 sys.addaudithook(hook)
 main()
+"""
+# Raises the bound until the reader has seen enough, however slow either side is.
+KEEPS_BUILDING = """
+import itertools, os, sys
+from oddsbase.cli.main import run
+for bound in itertools.takewhile(lambda _: not os.path.exists("enough"), itertools.count(11)):
+    assert run([*sys.argv[1:], str(bound)]) == 0
 """
 
 
@@ -103,18 +112,19 @@ def test_a_full_disk(cli, processes, contents, room):
     assert "too large" in result.err
     assert "Traceback" not in result.err
     assert whole_bound(*cli.rows("sql", HELD)) == 10
+    assert "The last run failed" in cli.refused("status", code=1)
     finish(cli, contents, 40, contents(Path("new")))
-    assert cli.rows("status")[-1]["outcome"] == "built"
+    assert [run["outcome"] for run in cli.rows("status")] == ["built", "failed", "built"]
 
 
 def test_queries_during_builds_see_whole_datasets(cli, processes):
     cli.rows(*BUILD, 10)
-    script = "from oddsbase.cli.main import run; import sys\n"
-    script += "for bound in range(11, 50): assert run([*sys.argv[1:], str(bound)]) == 0"
-    builds = processes.start(*BUILD, python=["-c", script])
+    builds = processes.start(*BUILD, python=["-c", KEEPS_BUILDING])
     threading.Thread(target=builds.communicate).start()
     seen = []
     while builds.poll() is None:
+        if len(set(seen)) > 5:
+            Path("enough").touch()
         seen.append(whole_bound(*cli.rows("sql", HELD)))
         seen.append(whole_bound(*oddsbase.connect().sql(HELD).pl().to_dicts()))
     assert builds.returncode == 0
@@ -122,20 +132,24 @@ def test_queries_during_builds_see_whole_datasets(cli, processes):
     assert len(set(seen)) > 2
 
 
-def test_a_child_worker_gives_the_same_bytes_and_its_death_loses_nothing(cli, processes, contents):
-    cli.rows(*BUILD, 600, "--workers", 1, "--data", "new")
-    build = processes.start(*BUILD, 600, "--workers", 2)
+def test_workers_give_the_same_bytes_and_the_death_of_one_costs_a_retry(cli, processes, contents):
+    cli.rows(*BUILD, 500, "--workers", 1, "--data", "new")
+    build = processes.start(*BUILD, 500, "--workers", 2)
+    processes.kill_while_writing(lambda: psutil.Process(build.pid).children(), build)
+    err = build.communicate()[1]
+    assert (build.returncode, "A worker died" in err) == (0, True), err
+    processes.all_end_soon()
+    finish(cli, contents, 500, contents(Path("new")))
 
-    def writing_child():
-        assert build.poll() is None
-        children = psutil.Process(build.pid).children()
-        return [p for p in children if any("staging" in file.path for file in p.open_files())]
 
-    [worker] = processes.wait_for(writing_child)
-    processes.wait_for(lambda: len(list(DATA.rglob("*.staged"))) >= 24)
-    worker.kill()
-    assert "A worker died" in build.communicate()[1]
-    finish(cli, contents, 600, contents(Path("new")))
+def test_a_killed_build_leaves_no_worker_and_loses_no_finished_file(cli, processes, contents):
+    cli.rows(*BUILD, 500, "--data", "new")
+    build = processes.start(*BUILD, 500, "--workers", 2)
+    processes.wait_for(lambda: build.stderr.readline().startswith("[2/"))
+    assert len(processes.alive()) > 2
+    build.kill()
+    processes.all_end_soon()
+    finish(cli, contents, 500, contents(Path("new")))
 
 
 def test_a_second_build_is_refused_with_the_holder_named(cli, processes):

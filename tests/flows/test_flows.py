@@ -14,6 +14,9 @@ import pytest
 
 from oddsbase.dataset.runs import Run, append_run, read_runs
 from oddsbase.dataset.settings import Settings
+from oddsbase.files import write_text
+
+pytestmark = pytest.mark.slow
 
 TOWERS = ["--only", "tower3", "--only", "tower3_orders"]
 
@@ -26,7 +29,7 @@ def test_the_flow_builds_what_a_plain_build_does(cli, processes, dataset):
     config = ["--config", dataset.with_name("oddsbase.toml")]
     result = processes.run("build", *config)
     assert result.code == 0, result.err
-    assert not processes.alive()
+    processes.all_end_soon()
     assert all(re.match(r"Solving |\[\d+/\d+] ", line) for line in result.err.splitlines())
     assert "Try `oddsbase query" in result.out
     assert manifest() == manifest(dataset)
@@ -88,7 +91,7 @@ def test_cron_makes_up_for_runs_missed_while_it_was_down(tmp_path, hours_ago, is
 
 def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, processes):
     config, data = Path("oddsbase.toml"), Path("data")
-    config.write_text("max_total = 10")
+    write_text(config, "max_total = 10")
     options = ["--every", 2, *TOWERS, "--publish", "site"]
     with Path("log").open("w") as log:
         schedule = processes.start("schedule", *options, stderr=log)
@@ -98,10 +101,10 @@ def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, proc
         return [run.outcome for run in read_runs(data)]
 
     processes.wait_for(lambda: "built" in outcomes())
-    config.write_text("max_total = 1")
+    write_text(config, "max_total = 1")
     processes.wait_for(lambda: "failed" in outcomes())
     min(data.glob("tower3/*")).write_text("damaged")
-    config.write_text("max_total = 12")
+    write_text(config, "max_total = 12")
     processes.wait_for(lambda: outcomes().count("built") == 2)
     assert cli.rows("sql", "SELECT max(total) AS n FROM tower3") == [{"n": 12}]
     assert cli("verify").code == 0
@@ -112,7 +115,14 @@ def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, proc
     assert all(a.finished <= b.started for a, b in pairwise(runs))
 
     ui = re.search(r"http://127\.0\.0\.1:\d+", Path("log").read_text())[0]
+    password = re.search(r"Its password is (\w+):(\S+)", Path("log").read_text()).groups()
     with httpx.Client(base_url=ui, trust_env=False, timeout=60, follow_redirects=True) as client:
+        assert client.post("/api/flow_runs/filter").status_code == 401
+        for origin, allowed in (ui, ui), ("http://example.invalid", None):
+            asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+            reply = client.options("/api/flow_runs/filter", headers=asking)
+            assert reply.headers.get("Access-Control-Allow-Origin") == allowed
+        client.auth = password
 
         def listed(kind, field, **filters):
             return [item[field] for item in client.post(f"/api/{kind}/filter", json=filters).json()]
@@ -120,7 +130,7 @@ def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, proc
         assert "<html" in client.get("/").text
         name = "tower3+tower3_orders 00003-00012"
         processes.wait_for(lambda: name in listed("task_runs", "name"))
-        assert any("The run failed" in text for text in listed("artifacts", "data"))
+        processes.wait_for(lambda: "The run failed" in " ".join(listed("artifacts", "data")))
         facts = "Repairing tower3/", "Published v2", "repaired 1 file"
         processes.wait_for(
             lambda: any(all(fact in text for fact in facts) for text in listed("artifacts", "data"))
@@ -130,7 +140,9 @@ def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, proc
         processes.wait_for(
             lambda: "SCHEDULED" not in listed("flow_runs", "state_type", flow_runs=due)
         )
-    assert len(read_runs(data)) <= len(runs) + 3
+        first, last = (datetime.fromisoformat(t) for t in (runs[0].started, runs[-2].finished))
+        began = listed("flow_runs", "deployment_id", flow_runs=due)
+        assert len(list(filter(None, began))) < (last - first).total_seconds() / 2
 
     schedule.terminate()
     processes.all_end_soon()
@@ -189,13 +201,7 @@ def test_a_dask_cluster_builds_the_same_though_a_worker_is_killed(cli, processes
     cluster.wait_for_workers(2)
 
     build = processes.start("build", *options, "--dask", cluster.address)
-
-    def is_writing():
-        assert build.poll() is None, build.communicate()
-        return any("staging" in file.path for file in psutil.Process(victim.pid).open_files())
-
-    processes.wait_for(is_writing)
-    victim.kill()
+    processes.kill_while_writing(lambda: [psutil.Process(victim.pid)], build)
     assert build.wait(300) == 0, build.communicate()
     assert manifest() == manifest("local")
     assert cli("verify").code == 0

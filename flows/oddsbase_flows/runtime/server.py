@@ -1,12 +1,15 @@
 """The user's Prefect server, or else a temporary one on 127.0.0.1."""
 
 import os
+import secrets
 import socket
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
+
+import httpx
 
 from oddsbase.errors import OddsbaseError
 from oddsbase_flows.runtime.children import child
@@ -15,38 +18,54 @@ _START_SECONDS = 300
 _DRAIN_SECONDS = 30
 
 
+class RefusedError(OddsbaseError):
+    """The server won't take our credentials, so trying again can't help."""
+
+
 class Server(NamedTuple):
-    api_url: str
     ui_url: str
     is_alive: Callable[[], bool]
+    environment: dict[str, str]
+    """What a child process needs, to reach it."""
+    made_up_password: str | None = None
 
 
 @contextmanager
 def prefect_server(
     scheduling: bool = False, meanwhile: Callable[[], None] = lambda: None
 ) -> Iterator[Server]:
-    """A server that is ready, with Prefect's settings pointed at it for the length of the block."""
-    from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
+    """A server that is ready, with Prefect's settings pointed at it for the length of the block.
 
-    if configured := PREFECT_API_URL.value():
-        _require_reachable(configured)
-        yield Server(configured, PREFECT_UI_URL.value() or configured, lambda: True)
+    `meanwhile` is called before the wait for it.
+    """
+    from prefect.settings import get_current_settings, temporary_settings
+
+    settings = get_current_settings()
+    if settings.api.url:
+        require_reachable()
+        meanwhile()
+        yield Server(settings.ui_url or settings.api.url, lambda: True, {})
         return
     for name in ("no_proxy", "NO_PROXY"):
         os.environ[name] = ",".join(filter(None, [os.environ.get(name), "127.0.0.1"]))
+    # The server starts runs, so no other user of the machine, or web page, may use it.
+    theirs = settings.server.api.auth_string
+    password = theirs.get_secret_value() if theirs else f"oddsbase:{secrets.token_urlsafe(12)}"
     # The child inherits a socket that is bound already, so nobody can take its port first.
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.TemporaryFile() as log:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        arguments = [str(listener.fileno()), "scheduling" if scheduling else "plain"]
-        output = {"stdout": log, "stderr": subprocess.STDOUT}
+        reach = {"PREFECT_API_URL": f"{address}/api", "PREFECT_API_AUTH_STRING": password}
         with child(
             "oddsbase_flows.runtime.temporary_server",
-            arguments,
+            [str(listener.fileno()), "scheduling" if scheduling else "plain"],
             pass_fds=[listener.fileno()],
-            **output,
+            env=os.environ | reach,
+            stdout=log,
+            stderr=subprocess.STDOUT,
         ) as process:
             listener.close()
-            with temporary_settings({PREFECT_API_URL: f"{address}/api"}):
+            meanwhile()
+            with temporary_settings(reach):
                 if not _answers(f"{address}/api"):
                     log.seek(0)
                     last = log.read().decode(errors="replace").strip().rpartition("\n")[2]
@@ -55,9 +74,31 @@ def prefect_server(
                         "Set PREFECT_API_URL to a running server, or build with --no-prefect."
                     )
                 try:
-                    yield Server(f"{address}/api", address, lambda: process.poll() is None)
+                    shown = None if theirs else password
+                    yield Server(address, lambda: process.poll() is None, reach, shown)
                 finally:
                     _send_what_is_queued()
+
+
+def require_reachable() -> None:
+    """Ask for the version, since the health check needs no password."""
+    from prefect import get_client
+
+    with get_client(sync_client=True) as client:
+        try:
+            client.api_version()
+        except httpx.HTTPError as error:
+            status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else 0
+            if status in (401, 403):
+                raise RefusedError(
+                    f"The Prefect server at {client.api_url} refuses these credentials.\nSet"
+                    " PREFECT_API_AUTH_STRING to its user:password, or PREFECT_API_KEY for Cloud."
+                ) from error
+            if status != 404 or client.api_healthcheck():  # a host may keep its version to itself
+                raise OddsbaseError(
+                    f"Can't reach the Prefect server at {client.api_url}: {error}\n"
+                    "Start it, or unset PREFECT_API_URL to use a temporary one."
+                ) from error
 
 
 def _send_what_is_queued() -> None:
@@ -70,21 +111,9 @@ def _send_what_is_queued() -> None:
 
 
 def _answers(api_url: str) -> bool:
-    import httpx
     import prefect.flow_engine  # noqa: F401  # loads while the server starts
 
     try:
         return httpx.get(f"{api_url}/health", timeout=_START_SECONDS, trust_env=False).is_success
     except httpx.HTTPError:
         return False
-
-
-def _require_reachable(api_url: str) -> None:
-    from prefect.client.orchestration import get_client
-
-    with get_client(sync_client=True) as client:
-        if error := client.api_healthcheck():
-            raise OddsbaseError(
-                f"Can't reach the Prefect server at {api_url}: {error}\n"
-                "Start it, or unset PREFECT_API_URL to use a temporary one."
-            )

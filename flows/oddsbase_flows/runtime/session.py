@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar
-from functools import cached_property
 from typing import Any
 
 from oddsbase.dataset.lock import forget_holder
@@ -19,27 +18,32 @@ _current: ContextVar["Session | None"] = ContextVar("session", default=None)
 
 
 class Session:
+    workers: Workers
+    """They start once there is a plan."""
+
     def __init__(
         self, request: Request, progress: ShownProgress, log: RunLog, stack: ExitStack
     ) -> None:
         self.request, self.settings, self.progress = request, request.settings, progress
         self.notice = progress.notice
         self._log, self._stack, self._resumed = log, stack, False
+        self._plan: Plan | None = None
 
-    @cached_property
     def plan(self) -> Plan:
         """Made once, since the command line looks at it to see whether Prefect is needed."""
-        if not self.settings.dry_run:
-            self._resumed = finish_commit(self.settings.data, self.notice)
-        plan = make_plan(*self.request)
+        if self._plan:
+            return self._plan
+        if self.settings.dry_run:
+            return make_plan(*self.request)
+        self._resumed = finish_commit(self.settings.data, self.notice)
+        self._plan = plan = make_plan(*self.request)
         require_disk_space(plan)
         for sentence in plan.notices():
             self.notice(sentence)
+        self.workers = self._stack.enter_context(
+            closing(Workers(self.settings, plan, self.progress))
+        )
         return plan
-
-    @cached_property
-    def workers(self) -> Workers:
-        return self._stack.enter_context(closing(Workers(self.settings, self.plan, self.progress)))
 
     def finish(self, plan: Plan, change: Change) -> Run:
         tables, changed = change.manifest.tables.values(), change.changed or self._resumed

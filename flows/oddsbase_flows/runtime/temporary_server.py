@@ -23,12 +23,15 @@ def _serve(listener: socket.socket, scheduling: bool) -> None:
     follow_parent(lambda: shutil.rmtree(home, ignore_errors=True))
     # A lock keeps systemd's cleaner away from the folder of a server that runs for months.
     fcntl.flock(os.open(home, os.O_RDONLY), fcntl.LOCK_SH)
+    password = os.environ["PREFECT_API_AUTH_STRING"]
     for name in [name for name in os.environ if name.startswith("PREFECT_")]:
         del os.environ[name]  # they describe the user's own server and database
     os.chdir(home)
     os.environ.update(
         PREFECT_HOME=str(home),
         PREFECT_SERVER_ANALYTICS_ENABLED="false",
+        PREFECT_SERVER_API_AUTH_STRING=password,
+        PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS=f"http://127.0.0.1:{listener.getsockname()[1]}",
         PREFECT_SERVER_DATABASE_MIGRATE_ON_START="false",
         PREFECT_SERVER_REGISTER_BLOCKS_ON_START="false",
         PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS="15",

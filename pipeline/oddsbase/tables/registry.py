@@ -26,7 +26,10 @@ def all_tables(plugins: tuple[str, ...] = ()) -> Tables:
 def all_bounds(plugins: tuple[str, ...] = ()) -> dict[str, Bound | Extras]:
     theirs = (item for name in plugins for item in load_plugin(name).declared)
     bounds: dict[str, Bound | Extras] = {}
-    for item in (*_ours(), *theirs):
+    held = (
+        item for table in all_tables(plugins).values() for item in vars(table.partitioning).values()
+    )
+    for item in (*_ours(), *theirs, *held):
         if isinstance(item, Bound | Extras) and bounds.setdefault(item.name, item) != item:
             raise InputError(f"Two bounds are called {item.name}. Rename the plugin's.")
     return bounds

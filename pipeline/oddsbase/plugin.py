@@ -1,0 +1,7 @@
+"""The public names with which a plugin declares its tables. See docs/plugins.md."""
+
+from oddsbase.tables.declare import Column, Invariant, Table
+from oddsbase.tables.partitionings import ByTotal, Whole
+from oddsbase.tables.scope import Bound
+
+__all__ = ["Bound", "ByTotal", "Column", "Invariant", "Table", "Whole"]
