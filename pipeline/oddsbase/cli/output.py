@@ -3,7 +3,7 @@
 import functools
 import inspect
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,7 +13,11 @@ from typer import Option
 
 from oddsbase.cli.parsing import keyword, with_parameters
 from oddsbase.errors import InputError
+from oddsbase.files import replacing
 from oddsbase.printing import Format
+from oddsbase.printing.digits import Look
+from oddsbase.printing.eyes import table_lines
+from oddsbase.printing.programs import Rows, write_csv, write_json
 from oddsbase.progress import notice
 
 SCREEN_ROWS = 100
@@ -79,37 +83,60 @@ class Output:
     def rows(
         self,
         columns: Sequence[str],
-        rows: Iterable[Sequence[object]],
+        rows: Rows,
         money: Collection[str] = (),
         approximate: Collection[str] = (),
     ) -> None:
-        """Give every digit. For readers, `money` columns get separators, and `approximate` ones
-        lose the digits far below their row's `uncertainty`."""
+        """Programs get every digit. For readers, see `Look`."""
         rows = iter(rows)
         taken = islice(rows, SCREEN_ROWS if self._is_cut_to_screen else self.limit)
         if self.file:
-            from oddsbase.files import replacing
-
-            with replacing(self.file) as path, path.open("w", encoding="utf-8") as stream:
-                self._write(columns, taken, stream)
+            self._save(self.file, columns, taken, money, approximate)
             notice(f"Wrote {self.file}.")
             return
-        self._write(columns, taken, sys.stdout)
+        self._write(sys.stdout, columns, taken, money, approximate)
         if self._is_cut_to_screen and next(rows, None) is not None:
             sys.stdout.flush()
             notice(
                 f"These are the first {SCREEN_ROWS} rows. For more, use --limit N or --output FILE."
             )
 
-    def _write(self, columns: Sequence[str], rows: Iterable[Sequence[object]], to: TextIO) -> None:
-        from oddsbase.printing import eyes, programs
+    def _save(self, file: Path, columns: Sequence[str], rows: Rows, *look: Collection[str]) -> None:
+        with replacing(file) as path:
+            if self.format == "parquet":
+                from oddsbase.printing.frames import frame_of_rows
 
-        if self.format == "csv":
-            programs.write_csv(columns, rows, to)
-        elif self.format == "json":
-            programs.write_json(columns, rows, to)
+                frame_of_rows(columns, list(rows)).write_parquet(path, compression="zstd")
+                return
+            with path.open("w", encoding="utf-8", newline="") as stream:
+                self._write(stream, columns, rows, *look)
+
+    def _write(
+        self, to: TextIO, columns: Sequence[str], rows: Rows, *look: Collection[str]
+    ) -> None:
+        if self.format in ("csv", "json"):
+            (write_csv if self.format == "csv" else write_json)(columns, rows, to)
+            return
+        if self.format == "table":
+            body = list(islice(rows, MAX_TABLE_ROWS + 1 if self.is_unbounded else None))
+            if self.is_unbounded and len(body) > MAX_TABLE_ROWS:
+                raise InputError(f"A table's limit is {MAX_TABLE_ROWS:,} rows. Use --format csv.")
+            lines = table_lines(Look(columns, *look), body, _room(to))
         else:
-            eyes.write_table(columns, list(rows), to)
+            from oddsbase.printing.papers import latex_lines, markdown_lines
+
+            lines = (latex_lines if self.format == "latex" else markdown_lines)(
+                Look(columns, *look), rows
+            )
+        to.writelines(f"{line}\n" for line in lines)
+
+
+def _room(stream: TextIO) -> int | None:
+    if not stream.isatty():
+        return None
+    from shutil import get_terminal_size
+
+    return get_terminal_size().columns
 
 
 _FORMAT = Option("--format", case_sensitive=False, help="How to give the rows (default: table).")

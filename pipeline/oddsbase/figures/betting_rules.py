@@ -6,13 +6,14 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from oddsbase.figures.style import BLUE, GREEN, SKY, VERMILION, new_figure
+from oddsbase.figures.style import BLUE, GREEN, SKY, VERMILION, two_panels
 
 
-def betting_rules(by_rule: pl.DataFrame, growing: pl.DataFrame, stacks: Sequence[int]) -> Figure:
+def betting_rules(
+    by_rule: pl.DataFrame, growing: pl.DataFrame, stacks: Sequence[int], stacked: bool = False
+) -> Figure:
     """Draw the rows of the queries `icm_by_rule` and `growing_bet`."""
-    figure = new_figure(10, 4.4)
-    left, right = figure.subplots(1, 2)
+    figure, left, right = two_panels("ICM beside each betting rule", stacked, height=4.6)
     _draw_gaps(left, by_rule)
     _draw_growth(right, growing, stacks)
     return figure
@@ -29,9 +30,9 @@ def _draw_gaps(axes: Axes, rules: pl.DataFrame) -> None:
     axes.invert_yaxis()
     axes.set(
         title=f"Distance from ICM with {rules['total'][0]} chips",
-        xlabel="Absolute gap in the chance of being ruined first",
+        xlabel="Gap in the chance of being first out",
     )
-    axes.legend(frameon=False, loc="upper right")
+    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.4, -0.17), ncols=2)
 
 
 def _draw_growth(axes: Axes, bets: pl.DataFrame, stacks: Sequence[int]) -> None:
@@ -44,7 +45,7 @@ def _draw_growth(axes: Axes, bets: pl.DataFrame, stacks: Sequence[int]) -> None:
     axes.set(
         title=f"A growing bet from {tuple(stacks)}",
         xlabel="Bet",
-        ylabel="Chance of being ruined first",
+        ylabel="Chance of being first out",
         ylim=(0, None),
     )
-    axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.legend(frameon=False, loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2)

@@ -35,7 +35,7 @@ def dice_experiment(die: Die, throws: Throws, seed: int) -> Figure:
             values, chances, ".", ms=3, color=BLUE, label="Exact probability", rasterized=True
         )
     name = plain(textwrap.shorten(die.name.replace(",", ", "), 50, placeholder="…"))
-    axes.set_title(f"{name}: mean {float(die.mean):.6g}, variance {float(die.variance):.6g}")
+    figure.suptitle(f"{name}: mean {float(die.mean):.6g}, variance {float(die.variance):.6g}")
     axes.set(xlabel="Value", ylabel="Probability", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(20 if abs(values).max() < 100 else 8, integer=True))
     axes.set_xlim(values[0] - 0.7 - np.ptp(values) / 100, values[-1] + 0.7 + np.ptp(values) / 100)

@@ -41,7 +41,7 @@ def multigraph_figure(total: int) -> Figure:
         xticks=sorted(columns), yticks=sorted(rows), aspect="equal", frame_on=False,
         xlabel="Shortest stack", ylabel="Largest stack",
     )  # fmt: skip
-    figure.suptitle(f"Three towers with {total} chips: each arrow has chance 1/6")
+    figure.suptitle(f"Three towers with {total} chips: each arrow has chance 1/6", wrap=True)
     keys = [Patch(facecolor=fill, edgecolor=GREY, label=kind) for kind, fill in _FILLS.items()]
     figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
     return figure

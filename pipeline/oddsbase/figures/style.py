@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from oddsbase.errors import InputError
@@ -15,6 +16,9 @@ from oddsbase.files import replacing
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, YELLOW, GREY = "#56B4E9", "#F0E442", "#666666"
 DIVERGING = "PuOr"
+
+NARROW = 4.6
+"""The width, in inches, at which a figure's text can be read on a phone."""
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
 NAME_A_PICTURE = "End its name in .png or .svg, or in .pdf."
@@ -29,6 +33,18 @@ _animations: WeakKeyDictionary[Figure, Callable[[Path], None]] = WeakKeyDictiona
 def new_figure(width: float = 8, height: float = 5) -> Figure:
     """A figure that needs no display. Its size is in inches."""
     return Figure(figsize=(width, height), dpi=120, layout="constrained")
+
+
+def two_panels(title: str, stacked: bool, height: float = 4.2) -> tuple[Figure, Axes, Axes]:
+    """Side by side, or one above the other for a narrow screen."""
+    figure = titled(new_figure(NARROW, 1.75 * height) if stacked else new_figure(10, height), title)
+    first, second = figure.subplots(*((2, 1) if stacked else (1, 2)))
+    return figure, first, second
+
+
+def titled(figure: Figure, title: str) -> Figure:
+    figure.suptitle(title, wrap=True)
+    return figure
 
 
 def plain(text: str) -> str:

@@ -9,7 +9,18 @@ from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
 
 from oddsbase.errors import InputError
-from oddsbase.figures.style import BLUE, DIVERGING, GREEN, GREY, ORANGE, VERMILION, new_figure
+from oddsbase.figures.style import (
+    BLUE,
+    DIVERGING,
+    GREEN,
+    GREY,
+    NARROW,
+    ORANGE,
+    VERMILION,
+    new_figure,
+    titled,
+    two_panels,
+)
 
 _PLACES = {1: "wins", 2: "is second", 3: "is first out"}
 _ROLES = {1: ("leader", BLUE), 2: ("middle stack", GREEN), 3: ("short stack", ORANGE)}
@@ -17,16 +28,15 @@ _MOST_CELLS_ACROSS = 400
 _HEIGHT = math.sqrt(0.75)
 
 
-def icm_triangle(rows: pl.DataFrame, place: int) -> Figure:
+def icm_triangle(rows: pl.DataFrame, place: int, stacked: bool = False) -> Figure:
     """The gap and the ratio over the triangle of stacks, from `icm_triangle`."""
     total = int(rows.select(pl.sum_horizontal("stack_1", "stack_2", "stack_3")).item(0, 0))
     if total < 4:
         raise InputError("A total of 3 has one state, so there is no triangle. Use 4 or more.")
     stride = math.ceil(total / _MOST_CELLS_ACROSS)
     shown = rows.filter(*((pl.col(name) - 1) % stride == 0 for name in ("stack_1", "stack_2")))
-    figure = new_figure(10, 5)
-    figure.suptitle(f"ICM's error in the chance that player 1 {_PLACES[place]}, with {total} chips")
-    left, right = figure.subplots(1, 2)
+    title = f"ICM's error in the chance that player 1 {_PLACES[place]}, with {total} chips"
+    figure, left, right = two_panels(title, stacked, height=4.6)
     widest = max(np.abs(shown["gap"].to_numpy()).max(), 1e-6)
     _triangle(left, shown, "gap", CenteredNorm(halfrange=widest), "Gap: ICM − game")
     _triangle(right, shown, "ratio", LogNorm(0.5, 2), "Ratio: ICM / game")
@@ -45,10 +55,54 @@ def _triangle(axes: Axes, rows: pl.DataFrame, column: str, norm: Normalize, titl
             axes.tricontour(x, y, values, levels=levels, colors="black", linewidths=0.8)
             title += " (line at 15% off)"
     axes.plot([0, 1, 0.5, 0], [0, 0, _HEIGHT, 0], color=GREY, linewidth=0.8)
-    for player, (at_x, at_y) in enumerate([(0.5, _HEIGHT + 0.04), (0.08, -0.05), (0.92, -0.05)], 1):
-        axes.text(at_x, at_y, f"player {player} has all", ha="center", va="center", fontsize=9)
-    axes.set(title=title, aspect="equal", ylim=(-0.1, _HEIGHT + 0.1))
+    _draw_scale(axes)
+    corners = [(0.5, _HEIGHT + 0.05), (0.1, -0.06), (0.9, -0.06)]
+    for player, corner in enumerate(corners, 1):
+        axes.text(*corner, f"player {player} has all", ha="center", va="center", fontsize=9)
+    axes.set(title=title, aspect="equal", xlim=(-0.1, 1.1), ylim=(-0.1, _HEIGHT + 0.1))
     axes.set_axis_off()
+
+
+def _draw_scale(axes: Axes) -> None:
+    """Player 1's share of the chips, which is the height in the triangle."""
+    for share in (0.2, 0.4, 0.6, 0.8):
+        left, height = share / 2, share * _HEIGHT
+        axes.plot([left - 0.02, 1 - left], [height, height], ":", color=GREY, linewidth=0.6)
+        axes.text(left - 0.03, height, f"{share:.0%}", ha="right", va="center", fontsize=9)
+    label = "Player 1's share of the chips"
+    axes.text(0.07, 0.52, label, ha="center", va="center", rotation=60, fontsize=9)
+
+
+def scaling_limit(
+    rows: pl.DataFrame, stacks: tuple[int, int, int], stacked: bool = False
+) -> Figure:
+    """The game, its Brownian limit and ICM as the stacks grow, from `scaling_limit`."""
+    if len(set(stacks)) == 1:
+        raise InputError("Equal stacks are at their limit already. Give stacks that differ.")
+    title = "Ruin as stacks of {}:{}:{} grow, beside its limit and ICM".format(*stacks)
+    figure, left, right = two_panels(title, stacked)
+    totals, leader = rows["total"].to_numpy(), stacks.index(max(stacks)) + 1
+
+    def largest_gap(model: str) -> pl.Series:
+        gaps = (pl.col(f"{model}first_out_{n}") - pl.col(f"limit_first_out_{n}") for n in _ROLES)
+        return rows.select(pl.max_horizontal(gap.abs() for gap in gaps)).to_series()
+
+    icm, limit = (rows[f"{model}_first_out_{leader}"][0] for model in ("icm", "limit"))
+    left.axhline(icm, color=VERMILION, label=f"ICM: {icm:.6g}")
+    left.axhline(limit, color=GREY, linewidth=1, label=f"Brownian limit: {limit:.6g}")
+    game = rows[f"first_out_{leader}"]
+    left.semilogx(totals, game, "o", color=BLUE, markersize=4, label="the game")
+    left.set(xlabel="Total chips", ylabel="Chance that the leader is first out")
+    left.legend(loc="center right")
+
+    gaps, middle = largest_gap("").to_numpy(), len(totals) // 2
+    right.loglog(totals, largest_gap("icm_"), color=VERMILION, label="ICM")
+    right.loglog(totals, gaps, "o", color=BLUE, markersize=4, label="the game")
+    slope = gaps[middle] * (totals[middle] / totals) ** 4
+    right.loglog(totals, slope, color=GREY, linewidth=1, label="a fall like 1/chips⁴")
+    right.set(xlabel="Total chips", ylabel="Largest gap to the limit, in a chance")
+    right.legend(loc="lower left")
+    return figure
 
 
 def convergence(rows: pl.DataFrame, stacks: tuple[int, int, int]) -> Figure:
@@ -71,11 +125,10 @@ def convergence(rows: pl.DataFrame, stacks: tuple[int, int, int]) -> Figure:
     return figure
 
 
-def rare_ruin(rows: pl.DataFrame) -> Figure:
+def rare_ruin(rows: pl.DataFrame, stacked: bool = False) -> Figure:
     """The leader's ruin from (S − 2, 1, 1), from `rare_ruin`."""
-    figure = new_figure(10, 4)
-    figure.suptitle("The leader's rare ruin from (S − 2, 1, 1)")
-    left, right = figure.subplots(1, 2)
+    title = "The leader's rare ruin, against two players with a chip each"
+    figure, left, right = two_panels(title, stacked)
     totals, constant = rows["total"].to_numpy(), rows["constant"][0]
     left.loglog(totals, rows["icm_first_out_1"].to_numpy(), color=VERMILION, label="ICM, like S⁻²")
     left.loglog(totals, rows["first_out_1"].to_numpy(), color=BLUE, label="the game, like S⁻³")
@@ -83,16 +136,20 @@ def rare_ruin(rows: pl.DataFrame) -> Figure:
     left.legend()
     right.axhline(constant, color=GREY, linewidth=1, label=f"Γ(1/3)⁹ / 16π⁴ = {constant:.6f}")
     right.semilogx(totals, rows["scaled"].to_numpy(), "o", color=BLUE, markersize=3)
-    right.set(xlabel="Total chips, S", ylabel="S³ · out_123")
+    right.set(
+        xlabel="Total chips, S",
+        ylabel="S³ × chance that the leader is first\nout, and a given rival wins",
+    )
     right.legend()
     return figure
 
 
-def mispriced_deals(rows: pl.DataFrame, prizes: str) -> Figure:
+def mispriced_deals(rows: pl.DataFrame, prizes: str, stacked: bool = False) -> Figure:
     """The range of ICM's error at each share of the chips, from `mispriced_deals`."""
     worst = rows.row(0, named=True)
     state = tuple(worst[f"stack_{player}"] for player in _ROLES)
-    figure = new_figure()
+    title = f"What ICM overpays, over every deal with prizes {prizes} and {sum(state)} chips"
+    figure = titled(new_figure(NARROW, 4.4) if stacked else new_figure(), title)
     axes = figure.subplots()
     for player, (role, colour) in _ROLES.items():
         ranges = (
@@ -107,9 +164,8 @@ def mispriced_deals(rows: pl.DataFrame, prizes: str) -> Figure:
     axes.plot(*at, "o", color="black", label=f"worst: {worst['gap']:+,.6g} at {state}")
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set(
-        title=f"What ICM overpays, over every deal with prizes {prizes} and {sum(state)} chips",
         xlabel="The player's share of the chips (%)",
-        ylabel="ICM equity − ruin equity",
+        ylabel="ICM equity − ruin equity, in the prizes' units",
     )
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from oddsbase.cli.parsing import DataOption
+from oddsbase.cli.plot.towers import StackedOption, query_rows
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,18 +28,16 @@ def betting_rules(
     stacks: Annotated[
         tuple[int, int, int], typer.Option(metavar="A B C", help="The state whose bet grows.")
     ] = (9, 6, 3),
+    stacked: StackedOption = False,
     data: DataOption = "data",
 ) -> "Figure":
     """Which betting rule ICM is closest to, and how the answers move as the bet grows."""
-    from oddsbase.dataset.query.answers import run_query
     from oddsbase.figures.betting_rules import betting_rules
 
-    at_total = {} if total is None else {"total": str(total)}
-    state = {f"stack_{player}": str(stack) for player, stack in enumerate(stacks, 1)}
-    by_rule = run_query(data, "icm_by_rule", at_total, lambda rows: rows.pl())
-    growing = run_query(data, "growing_bet", state, lambda rows: rows.pl())
-    assert by_rule is not None and growing is not None
-    return betting_rules(by_rule, growing, stacks)
+    state = {f"stack_{player}": stack for player, stack in enumerate(stacks, 1)}
+    by_rule = query_rows(data, "icm_by_rule", total=total)
+    growing = query_rows(data, "growing_bet", **state)
+    return betting_rules(by_rule, growing, stacks, stacked)
 
 
 FIGURES = {"multigraph": multigraph, "betting-rules": betting_rules}

@@ -16,39 +16,44 @@ if TYPE_CHECKING:
 TotalOption = Annotated[
     int | None, typer.Option(metavar="N", help="The chips in play. Default: the most built.")
 ]
+StackedOption = Annotated[
+    bool, typer.Option("--stacked", help="Put one panel above the other, for a narrow column.")
+]
 
 
 def icm_triangle(
     total: TotalOption = None,
     place: Annotated[int, typer.Option(metavar="N", help="1 wins, and 3 is first out.")] = 3,
+    stacked: StackedOption = False,
     data: DataOption = "data",
 ) -> "Figure":
     """ICM's gap and ratio over the triangle of stacks."""
     from oddsbase.figures import towers
 
-    rows = _rows(data, "icm_triangle", total=total, place=place)
-    return towers.icm_triangle(rows, place)
+    rows = query_rows(data, "icm_triangle", total=total, place=place)
+    return towers.icm_triangle(rows, place, stacked)
 
 
 def convergence(
     stacks: Annotated[
         tuple[int, int, int], typer.Option(metavar="A B C", help="The stacks to multiply.")
     ] = (3, 2, 1),
+    stacked: StackedOption = False,
     data: DataOption = "data",
 ) -> "Figure":
-    """How fast three towers reach their Brownian limit."""
+    """How fast three towers reach their Brownian limit, and how far ICM stays from it."""
     from oddsbase.figures import towers
 
     a, b, c = stacks
-    rows = _rows(data, "limit_convergence", stack_1=a, stack_2=b, stack_3=c)
-    return towers.convergence(rows, stacks)
+    rows = query_rows(data, "scaling_limit", stack_1=a, stack_2=b, stack_3=c)
+    return towers.scaling_limit(rows, stacks, stacked)
 
 
-def rare_ruin(data: DataOption = "data") -> "Figure":
+def rare_ruin(stacked: StackedOption = False, data: DataOption = "data") -> "Figure":
     """The leader's rare ruin from (S − 2, 1, 1), against its constant and ICM."""
     from oddsbase.figures import towers
 
-    return towers.rare_ruin(_rows(data, "rare_ruin"))
+    return towers.rare_ruin(query_rows(data, "rare_ruin"), stacked)
 
 
 def mispriced_deals(
@@ -63,11 +68,11 @@ def mispriced_deals(
     if len(amounts) > 3:
         raise InputError(f"Three players share at most three prizes, not {len(amounts)}.")
     a, b, c = [*map(plain_number, amounts), 0, 0][:3]
-    rows = _rows(data, "mispriced_deals", prize_1=a, prize_2=b, prize_3=c, total=total)
+    rows = query_rows(data, "mispriced_deals", prize_1=a, prize_2=b, prize_3=c, total=total)
     return towers.mispriced_deals(rows, "/".join(map(amount_text, amounts)))
 
 
-def _rows(data: str, query: str, **arguments: object) -> "pl.DataFrame":
+def query_rows(data: str, query: str, **arguments: object) -> "pl.DataFrame":
     from oddsbase.dataset.query.answers import run_query
 
     given = {name: str(value) for name, value in arguments.items() if value is not None}

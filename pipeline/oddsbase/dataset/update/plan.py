@@ -108,7 +108,9 @@ def make_plan(settings: Settings, scope: Scope) -> Plan:
     sound = [file for file in listed.files if file.path not in bad]
     ready = {file.fingerprint: file for file in (*staged, *found, *sound)}
     # Without a manifest, the files themselves say what the dataset held.
-    held = [] if settings.prune else list(before.files) if before else found
+    # A bad entry may be the manifest's fault, so its file's own footer comes first.
+    described = [(f.path in bad and recognise(folder / f.path)) or f for f in listed.files]
+    held = [] if settings.prune else described if before else found
 
     partitions: dict[str, list[Partition]] = {}
     for name, table in tables.items():

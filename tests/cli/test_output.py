@@ -1,0 +1,133 @@
+"""Rows for eyes, papers and files, from any command."""
+
+import json
+import re
+import sys
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from oddsbase.cli.main import COMMANDS
+from oddsbase.printing.digits import Look
+from oddsbase.printing.eyes import table_lines
+from oddsbase.printing.papers import latex_lines, markdown_lines
+
+HOW = ["uncertainty", "uncertainty_kind"]
+ODD = r"*a* | <b>_c_</b> & $5 #1 [x](y) `z` \ ~ ^ 50% {}"
+
+
+def table(columns, rows, room=None, **look):
+    return list(table_lines(Look(columns, **look), rows, room))
+
+
+@pytest.fixture
+def terminal(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr(type(sys.stdout), "isatty", lambda stream: stream is sys.stdout)
+
+
+def test_decimal_points_are_in_line_and_money_has_separators():
+    rows = [(0.5, Decimal("5270000.10")), (123.25, Decimal("7.00")), (4.0, Fraction(1234))]
+    assert table(["x", "prize"], rows, money=["prize"])[2:] == [
+        "  0.5   5,270,000.10",
+        "123.25          7.00",
+        "  4         1,234",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "shown"),
+    [
+        (0.123456789, 0.0005, "0.12346"),
+        (123456.789, 870.0, "123460"),
+        (1.26e-11, 0.0005, "1.3e-11"),
+        (0.99999987, 0.0005, "0.99999987"),
+        (0.1234567890123, 1e-15, "0.123456789"),
+    ],
+)
+def test_no_digit_is_far_below_the_uncertainty_and_no_chance_becomes_certain(value, error, shown):
+    assert Look(["p", *HOW]).cells([value, error, "standard error"])[0].text == shown
+
+
+@given(st.floats(1e-30, 1e12), st.floats(1e-20, 1e3))
+def test_a_shown_bound_covers_the_shown_digits(value, bound):
+    shown, claimed, _ = (
+        c.text.replace(",", "") for c in Look(["p", *HOW]).cells([value, bound, "bound"])
+    )
+    assert abs(Fraction(shown) - Fraction(value)) + Fraction(str(bound)) <= Fraction(claimed)
+
+
+def test_what_is_the_same_in_every_row_is_said_once():
+    lines = table(["player", "p", "method"], [(1, 0.5, "chain"), (2, 0.5, "chain")])
+    assert lines[0].split() == ["player", "p"]
+    assert lines[-1] == "In every row: method chain"
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_wide_result_fits_the_terminal_and_loses_nothing(count):
+    columns = [f"column_{n}" for n in range(12)]
+    rows = [[row + n / 7 for n in range(12)] for row in range(count)]
+    lines = table(columns, rows, room=50)
+    assert max(map(len, lines)) <= 50
+    assert set(" ".join(table(columns, rows)[2:]).split()) | set(columns) <= set(
+        " ".join(lines).split()
+    )
+
+
+def test_long_text_wraps():
+    lines = table(["name", "about"], [("a", "word " * 30), ("b", "short")], room=40)
+    assert max(map(len, lines)) <= 40
+    assert " ".join(lines).count("word") == 30
+
+
+def test_markdown_keeps_text_as_text():
+    text = "\n".join(markdown_lines(Look(["a|b", "n"]), [(ODD, -1.5), ("two\nlines", None)]))
+    tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(text)
+    cells = [token.children for token in tokens if token.type == "inline"]
+    assert {child.type for cell in cells for child in cell} == {"text"}
+    read = ["".join(child.content for child in cell) for cell in cells]
+    assert read == ["a|b", "n", ODD, "-1.5", "two lines", ""]
+
+
+def test_latex_keeps_text_as_text():
+    lines = list(latex_lines(Look(["win_%", "n"]), [("[x] \\input{y} & $_^~#", -1.5e-11)]))
+    assert lines[0] == r"\begin{tabular}{lr}"
+    assert lines[2] == r"win\_\% & n \\"
+    assert lines[4] == (
+        r"{[}x{]} \textbackslash{}input\{y\} \& \$\_\textasciicircum{}\textasciitilde{}\#"
+        r" & $-1.5 \times 10^{-11}$ \\"
+    )
+
+
+def test_every_command_that_prints_rows_takes_all_three_options(cli):
+    snakes = re.findall(r"^  (\w+)  ", cli("snakes", "--help").out, re.MULTILINE)
+    commands = [[name] for name in COMMANDS.keys() - {"snakes", "shell", "catalog"}]
+    for command in [*commands, *(["snakes", name] for name in snakes)]:
+        offered = cli(*command, "--help").out
+        assert all(word in offered for word in ("markdown|latex", "--output", "--limit")), command
+
+
+def test_a_files_name_gives_its_format(cli):
+    rows = cli.rows("dice", "d6", "--limit", 4)
+    assert len(rows) == 4
+    for name in ("d.parquet", "d.csv", "d.json", "d.md", "d.tex"):
+        assert cli("dice", "d6", "--limit", 4, "--output", name).out == ""
+    assert pl.read_parquet("d.parquet").to_dicts() == json.loads(Path("d.json").read_text()) == rows
+    assert pl.read_csv("d.csv").to_dicts() == rows
+    for name, format in ("d.md", "markdown"), ("d.tex", "latex"):
+        assert Path(name).read_text() == cli("dice", "d6", "--limit", 4, "--format", format).out
+    assert "Can't tell the format" in cli.refused("dice", "d6", "--output", "d.xls")
+
+
+@pytest.mark.parametrize("format", ["table", "csv"])
+def test_a_terminal_is_never_flooded(cli, terminal, format):
+    result = cli("dice", "d1000", "--format", format)
+    assert 100 < len(result.out.splitlines()) < 320
+    assert "first 100 rows" in result.err
+    assert len(cli("dice", "d1000", "--format", "csv", "--limit", 500).out.splitlines()) == 501
