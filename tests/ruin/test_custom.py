@@ -3,8 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from oddsbase import BettingRule, InputError
-from oddsbase.ruin import general
+from oddsbase import BettingRule, InputError, deal, ruin_duration, ruin_orders, ruin_places
 from oddsbase.ruin.chains import engine
 
 
@@ -17,12 +16,14 @@ def biased(stacks):
 def test_an_unfair_game_follows_the_classical_formula():
     odds = Fraction(2, 3)
     wins = (1 - odds**3) / (1 - odds**8)
-    assert general.places((3, 5), biased, exact=True).chances == (
+    assert ruin_places((3, 5), model=biased, exact=True).chances == (
         (wins, 1 - wins),
         (1 - wins, wins),
     )
-    assert general.duration((3, 5), biased, exact=True).mean == 5 * (8 * wins - 3)
-    assert general.equities((3, 5), (10, 0), biased).values[0] == pytest.approx(10 * float(wins))
+    assert ruin_duration((3, 5), model=biased, exact=True).mean == 5 * (8 * wins - 3)
+    assert float(deal((3, 5), (10, 0), model=biased).shares[0].ruin_equity) == round(
+        10 * float(wins), 2
+    )
 
 
 def test_only_states_in_reach_are_built_however_many_the_chips():
@@ -33,15 +34,15 @@ def test_only_states_in_reach_are_built_however_many_the_chips():
         return [(0.5, stacks), (0.5, after)]
 
     stacks = [10**12 + seat for seat in range(5)]
-    assert general.orders(stacks, first_takes_the_next).chances[2, 3, 4, 5, 1] == 1
-    assert np.argmax(general.places(stacks, first_takes_the_next).chances, 1).tolist() == [
+    assert ruin_orders(stacks, model=first_takes_the_next).chances[2, 3, 4, 5, 1] == 1
+    assert np.argmax(ruin_places(stacks, model=first_takes_the_next).chances, 1).tolist() == [
         0,
         4,
         3,
         2,
         1,
     ]
-    assert general.duration(stacks, first_takes_the_next, exact=True).variance == 2
+    assert ruin_duration(stacks, model=first_takes_the_next, exact=True).variance == 2
 
 
 @pytest.mark.parametrize(
@@ -66,10 +67,10 @@ def test_only_states_in_reach_are_built_however_many_the_chips():
 )
 def test_a_faulty_rule_is_named_with_its_fault(rule, says):
     with pytest.raises(InputError, match=says):
-        general.places((3, 2, 1), rule)
+        ruin_places((3, 2, 1), model=rule)
 
 
 def test_too_large_a_chain_is_refused(monkeypatch):
     monkeypatch.setattr(engine, "MAX_EXPLORED_MOVES", 1000)
     with pytest.raises(InputError, match="more than 1,000 moves"):
-        general.places((10**6, 10**6), biased)
+        ruin_places((10**6, 10**6), model=biased)

@@ -13,8 +13,7 @@ from flint import fmpq, fmpq_mat
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddsbase import BettingRule, InputError
-from oddsbase.ruin import general
+from oddsbase import BettingRule, InputError, ruin_duration, ruin_orders, ruin_places
 from oddsbase.ruin.chains.states import all_states, count_states
 
 RULES = [("tower", 1), ("tower", 2), ("tower", 3), ("all-in", 1), ("uniform", 1)]
@@ -95,24 +94,24 @@ def places_of(orders, players):
 def test_fractions_are_those_of_the_plain_system(model, bet, stacks):
     round = plain_rule(model, bet)
     expected = plain_orders(round, stacks)
-    orders = general.orders(stacks, model, bet=bet, exact=True).chances
+    orders = ruin_orders(stacks, model=model, bet=bet, exact=True).chances
     assert {order: p for order, p in orders.items() if p} == expected
     assert len(orders) == factorial(len(stacks))
-    places = general.places(stacks, model, bet=bet, exact=True).chances
+    places = ruin_places(stacks, model=model, bet=bet, exact=True).chances
     assert places == places_of(expected, len(stacks))
     assert {type(p) for row in (*places, orders.values()) for p in row} == {Fraction}
-    mean = general.duration(stacks, model, bet=bet, exact=True).mean
+    mean = ruin_duration(stacks, model=model, bet=bet, exact=True).mean
     assert mean == sum(visits(round, stacks).values())
 
 
 @given(st.sampled_from(RULES), st.lists(st.integers(1, 4), min_size=2, max_size=4))
 def test_floats_agree_with_fractions_and_with_the_rule_written_out(rule, stacks):
     model, bet = rule
-    exact = np.array(general.places(stacks, model, bet=bet, exact=True).chances, float)
+    exact = np.array(ruin_places(stacks, model=model, bet=bet, exact=True).chances, float)
     written = BettingRule(plain_rule(model, bet), symmetric=model != "centric")
-    for answer in general.places(stacks, model, bet=bet), general.places(stacks, written):
+    for answer in ruin_places(stacks, model=model, bet=bet), ruin_places(stacks, model=written):
         assert np.abs(answer.chances - exact).max() <= min(answer.uncertainty)
-    timed = general.duration(stacks, model, bet=bet, distribution=True)
+    timed = ruin_duration(stacks, model=model, bet=bet, distribution=True)
     chances, rounds = np.array(timed.distribution), np.arange(1, len(timed.distribution) + 1)
     assert chances @ rounds == pytest.approx(timed.mean, rel=1e-11)
     assert chances @ (rounds - timed.mean) ** 2 == pytest.approx(timed.variance, rel=1e-9)
@@ -130,11 +129,11 @@ def test_floats_agree_with_fractions_and_with_the_rule_written_out(rule, stacks)
     ],
 )
 def test_iteration_gets_the_smallest_chances_right(model, bet, stacks):
-    exact = general.places(stacks, model, bet=bet, exact=True).chances
-    found = general.places(stacks, model, bet=bet)
+    exact = ruin_places(stacks, model=model, bet=bet, exact=True).chances
+    found = ruin_places(stacks, model=model, bet=bet)
     assert np.array(found.chances) == pytest.approx(np.array(exact, float), rel=1e-10, abs=0)
     assert np.abs(found.chances - np.array(exact, float)).max() <= min(found.uncertainty)
-    by_order = places_of(general.orders(stacks, model, bet=bet).chances, len(stacks))
+    by_order = places_of(ruin_orders(stacks, model=model, bet=bet).chances, len(stacks))
     assert np.array(by_order) == pytest.approx(np.array(exact, float), rel=1e-10, abs=0)
 
 
@@ -146,9 +145,9 @@ with (Path(__file__).parent / "models.csv").open() as file:
 def test_reference_values(row):
     stacks, bet = [int(stack) for stack in row["stacks"].split()], int(row["bet"])
     expected = [float(row[f"place_{n + 1}"]) for n in range(len(stacks))]
-    found = general.places(stacks, row["model"], bet=bet).chances[int(row["player"]) - 1]
+    found = ruin_places(stacks, model=row["model"], bet=bet).chances[int(row["player"]) - 1]
     assert found == pytest.approx(expected, abs=1e-12)
-    timed = general.duration(stacks, row["model"], bet=bet)
+    timed = ruin_duration(stacks, model=row["model"], bet=bet)
     assert timed.mean == pytest.approx(float(row["mean_rounds"]), rel=1e-12)
     assert timed.variance == pytest.approx(float(row["var_rounds"]), rel=1e-12)
 
@@ -165,38 +164,40 @@ def test_reference_values(row):
     ],
 )
 def test_published_fractions(model, stacks, first_out):
-    assert general.places(stacks, model, exact=True).chances[0][-1] == Fraction(first_out)
+    assert ruin_places(stacks, model=model, exact=True).chances[0][-1] == Fraction(first_out)
 
 
 def test_published_four_tower_values():
-    leader = general.places((20, 15, 10, 5)).chances[0]
+    leader = ruin_places((20, 15, 10, 5)).chances[0]
     assert leader == pytest.approx([0.4, 0.3406, 0.2065, 0.0529], abs=5e-5)
     for total, rare in (100, 3.047622700924e-9), (200, 5.78008523769e-11):
-        answer = general.places((total - 3, 1, 1, 1))
+        answer = ruin_places((total - 3, 1, 1, 1))
         assert answer.chances[0][3] == pytest.approx(rare, rel=1e-11, abs=0)
 
 
 def test_symmetric_rounds_follow_engels_formula():
-    assert general.duration((7, 4, 9), "symmetric", exact=True).mean == Fraction(7 * 4 * 9, 18)
+    assert ruin_duration((7, 4, 9), model="symmetric", exact=True).mean == Fraction(7 * 4 * 9, 18)
 
 
 def test_players_who_go_out_together_share_their_places():
     third = Fraction(1, 3)
-    assert general.places((5, 1, 1), "symmetric", exact=True).chances[1][2] == third / 2 + third
+    assert ruin_places((5, 1, 1), model="symmetric", exact=True).chances[1][2] == third / 2 + third
 
 
 @pytest.mark.parametrize("stacks", [(6, 4, 4, 3, 2, 1), (4, 3, 3, 2, 2, 2, 1, 1, 1, 1)])
 def test_twenty_chips_are_solved_exactly_at_a_full_table(stacks):
-    answer = general.places(stacks)
+    answer = ruin_places(stacks)
     assert answer.method == "exact chain"
     assert np.sum(answer.chances, axis=0) == pytest.approx(1, abs=1e-12)
 
 
 def test_a_common_factor_of_stacks_and_bet_changes_nothing():
-    assert general.places((4000, 1000, 3000, 2000), bet=1000) == general.places((4, 1, 3, 2))
-    assert general.duration((500, 300, 100), "all-in") == general.duration((5, 3, 1), "all-in")
+    assert ruin_places((4000, 1000, 3000, 2000), bet=1000) == ruin_places((4, 1, 3, 2))
+    assert ruin_duration((500, 300, 100), model="all-in") == ruin_duration(
+        (5, 3, 1), model="all-in"
+    )
     assert (
-        general.places((5, 3, 1), bet=10**12).chances == general.places((5, 3, 1), "all-in").chances
+        ruin_places((5, 3, 1), bet=10**12).chances == ruin_places((5, 3, 1), model="all-in").chances
     )
 
 
@@ -212,25 +213,25 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
 @pytest.mark.parametrize(
     ("ask", "says"),
     [
-        (lambda: general.places([5] * 11), "2 to 10 players"),
-        (lambda: general.places((5, 0, 1)), "more than 0"),
-        (lambda: general.places((5, 2.5, 1)), "whole numbers of chips"),
-        (lambda: general.places((5, 3, 1), "allin"), "Did you mean all-in"),
-        (lambda: general.places((5, 3, 1), "uniform", bet=2), "leave out the bet"),
-        (lambda: general.places((6, 4, 2), "all-in", bet=2), "leave out the bet"),
-        (lambda: general.places((5, 3, 1), error=float("nan")), "The error must be"),
-        (lambda: general.places((5, 3, 1), seed=-1), "The seed must be"),
-        (lambda: general.places((40, 30, 20, 11), exact=True), "about 28,186"),
-        (lambda: general.places((10**9, 10**8 + 1, 7), "all-in", exact=True), "2,000 states"),
-        (lambda: general.places((4000, 3000, 2000, 1001), error=1e-8), "least uncertainty"),
-        (lambda: general.places((10**14, 3, 2, 0.001), "brownian"), "smallest unit"),
-        (lambda: general.orders(range(1, 10)), "at most 8 players"),
+        (lambda: ruin_places([5] * 11), "2 to 10 players"),
+        (lambda: ruin_places((5, 0, 1)), "more than 0"),
+        (lambda: ruin_places((5, 2.5, 1)), "whole numbers of chips"),
+        (lambda: ruin_places((5, 3, 1), model="allin"), "Did you mean all-in"),
+        (lambda: ruin_places((5, 3, 1), model="uniform", bet=2), "leave out the bet"),
+        (lambda: ruin_places((6, 4, 2), model="all-in", bet=2), "leave out the bet"),
+        (lambda: ruin_places((5, 3, 1), error=float("nan")), "The error must be"),
+        (lambda: ruin_places((5, 3, 1), seed=-1), "The seed must be"),
+        (lambda: ruin_places((40, 30, 20, 11), exact=True), "about 28,186"),
+        (lambda: ruin_places((10**9, 10**8 + 1, 7), model="all-in", exact=True), "2,000 states"),
+        (lambda: ruin_places((4000, 3000, 2000, 1001), error=1e-8), "least uncertainty"),
+        (lambda: ruin_places((10**14, 3, 2, 0.001), model="brownian"), "smallest unit"),
+        (lambda: ruin_orders(range(1, 10)), "at most 8 players"),
         (
-            lambda: general.duration((900, 800, 700, 601), distribution=True),
+            lambda: ruin_duration((900, 800, 700, 601), distribution=True),
             "needs the whole chain",
         ),
-        (lambda: general.duration((9000, 8001), "centric", distribution=True), "rounds, each of"),
-        (lambda: general.places(range(1001, 1010), error=1e-6), "games, or .* minutes"),
+        (lambda: ruin_duration((9000, 8001), bet=2, distribution=True), "rounds, each of"),
+        (lambda: ruin_places(range(1001, 1010), error=1e-6), "games, or .* minutes"),
     ],
 )
 def test_refusals_say_why(ask, says):

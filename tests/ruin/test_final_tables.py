@@ -5,11 +5,13 @@ from math import inf
 import numpy as np
 import pytest
 
-from oddsbase.ruin import general
+from oddsbase import ruin_duration, ruin_orders, ruin_places
+from oddsbase.deals.equity import equities
 from oddsbase.ruin.chains import sizing
 from oddsbase.ruin.chains.extrapolation import four_places
 from oddsbase.ruin.chains.totals import solve_total
 from oddsbase.ruin.formulas.rounds import moments
+from oddsbase.ruin.request import checked_request
 from oddsbase.ruin.rules import named_model
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
 from oddsbase.ruin.sampled.play import play_rounds
@@ -31,13 +33,18 @@ def unsolved(monkeypatch):
     return ask
 
 
+def mean_prizes(stacks, prizes, model="tower", *, bet=1, error=None, seed=0, method=None):
+    """As `deal` gives them, but unrounded."""
+    return equities(checked_request(stacks, model, bet, error, seed, method=method), prizes)
+
+
 def misses(approximate, exact):
     """Each player's largest error, in units of their uncertainty."""
     return np.abs(np.subtract(approximate.chances, exact.chances)).max(1) / approximate.uncertainty
 
 
 def test_the_limit_of_four_towers():
-    answer = general.places((4, 3, 2, 1), "brownian")
+    answer = ruin_places((4, 3, 2, 1), model="brownian")
     assert answer.method == "extrapolation"
     last = [row[3] for row in answer.chances]
     assert last == pytest.approx([0.052899, 0.107431, 0.236345, 0.603325], abs=1e-6)
@@ -47,15 +54,15 @@ def test_the_limit_of_four_towers():
     "stacks", [(47, 23, 70, 31), (157, 5, 4, 5), (4, 81, 4, 82), (120, 30, 17, 4), (90, 50, 30, 1)]
 )
 def test_extrapolation_is_within_its_uncertainty(stacks, unsolved):
-    answer = unsolved(general.places, stacks)
+    answer = unsolved(ruin_places, stacks)
     assert (answer.method, answer.uncertainty_kind) == ("extrapolation", "estimate")
     assert max(answer.uncertainty) <= 1e-4
-    assert misses(answer, general.places(stacks)).max() <= 1
+    assert misses(answer, ruin_places(stacks)).max() <= 1
 
 
 def test_extrapolated_orders_are_within_their_uncertainty(unsolved):
     stacks = (19, 31, 11, 28)
-    answer, exact = unsolved(general.orders, stacks), general.orders(stacks)
+    answer, exact = unsolved(ruin_orders, stacks), ruin_orders(stacks)
     assert (answer.method, len(answer.chances)) == ("extrapolation", 24)
     assert answer.uncertainty <= 1e-4
     assert answer.chances == pytest.approx(exact.chances, abs=answer.uncertainty)
@@ -63,9 +70,9 @@ def test_extrapolated_orders_are_within_their_uncertainty(unsolved):
 
 def test_extrapolation_allows_for_stacks_that_are_not_whole_bets(unsolved):
     stacks, prizes = (29, 28, 27, 11), (50, 30, 20)
-    answer = unsolved(general.equities, stacks, prizes, bet=2, error=1e-3)
+    answer = unsolved(mean_prizes, stacks, prizes, bet=2, error=1e-3)
     assert answer.method == "extrapolation"
-    exact = general.equities(stacks, prizes, bet=2)
+    exact = mean_prizes(stacks, prizes, bet=2)
     assert (np.abs(np.subtract(answer.values, exact.values)) <= answer.uncertainty).all()
 
 
@@ -82,17 +89,17 @@ SAMPLED = [
 
 
 @pytest.mark.parametrize(("model", "bet", "stacks"), SAMPLED)
-def test_samples_are_within_their_uncertainty(model, bet, stacks, unsolved):
+def test_samples_are_within_their_uncertainty(model, bet, stacks):
     options = {"model": model, "bet": bet}
-    answer = unsolved(general.places, stacks, error=5e-3, **options)
+    answer = ruin_places(stacks, method="sample", error=5e-3, **options)
     assert (answer.method, answer.uncertainty_kind) == ("sampling", "standard_error")
     assert max(answer.uncertainty) <= 5e-3
-    assert misses(answer, general.places(stacks, **options)).max() < 3.5
+    assert misses(answer, ruin_places(stacks, method="exact", **options)).max() < 3.5
     for axis in (0, 1):
         assert np.sum(answer.chances, axis) == pytest.approx(1, abs=1e-12)
 
-    timed = unsolved(general.duration, stacks, error=0.02, **options)
-    exact = general.duration(stacks, **options)
+    timed = ruin_duration(stacks, method="sample", error=0.02, **options)
+    exact = ruin_duration(stacks, method="exact", **options)
     assert timed.method.endswith("sampling")
     assert abs(timed.mean - exact.mean) < 3.5 * timed.uncertainty + exact.uncertainty
     assert timed.variance == pytest.approx(exact.variance, rel=0.12)
@@ -117,44 +124,44 @@ def test_leaps_last_as_long_as_single_antes():
 
 
 def test_three_who_ante_have_an_exact_mean_at_any_size():
-    answer = general.duration((10**6, 2 * 10**6, 3 * 10**6), "symmetric", error=0.02)
+    answer = ruin_duration((10**6, 2 * 10**6, 3 * 10**6), model="symmetric", error=0.02)
     assert answer.mean == 6 * 10**18 / (6 * 10**6 - 2)
 
 
 def test_antes_meet_the_default_error_at_a_real_table():
-    assert max(general.equities(NINE, (50, 30, 20), "symmetric", bet=15).uncertainty) <= 0.05
+    assert max(mean_prizes(NINE, (50, 30, 20), "symmetric", bet=15).uncertainty) <= 0.05
 
 
 @pytest.mark.parametrize("model", ["symmetric", "centric"])
-def test_sampled_orders_are_within_their_uncertainty(model, unsolved):
+def test_sampled_orders_are_within_their_uncertainty(model):
     stacks = (2, 5, 2, 3)
-    answer = unsolved(general.orders, stacks, model, error=2e-3)
-    exact = general.orders(stacks, model)
+    answer = ruin_orders(stacks, model=model, method="sample", error=2e-3)
+    exact = ruin_orders(stacks, model=model)
     assert answer.method == "sampling"
     assert answer.chances == pytest.approx(exact.chances, abs=3.5 * answer.uncertainty)
 
 
-def test_standard_errors_are_neither_too_small_nor_too_large(unsolved):
+def test_standard_errors_are_neither_too_small_nor_too_large():
     stacks, prizes = (16, 14, 9, 8, 3), (50, 30, 20)
-    exact = general.equities(stacks, prizes).values
-    answers = [unsolved(general.equities, stacks, prizes, error=1e-3, seed=s) for s in range(20)]
+    exact = mean_prizes(stacks, prizes).values
+    answers = [mean_prizes(stacks, prizes, method="sample", error=1e-3, seed=s) for s in range(20)]
     scores = np.array([np.subtract(a.values, exact) / a.uncertainty for a in answers])
     assert 0.6 < np.sqrt(np.mean(scores**2)) < 1.2
     assert np.abs(scores.mean(axis=0)).max() < 0.75
 
 
-def test_a_large_bet_is_not_mistaken_for_the_limit(unsolved):
+def test_a_large_bet_is_not_mistaken_for_the_limit():
     stacks = (7, 8, 8, 9, 3)
-    exact = general.places(stacks, bet=2)
-    assert misses(general.places(stacks, "brownian", error=3e-3), exact).max() > 4
-    assert misses(unsolved(general.places, stacks, bet=2, error=3e-3), exact).max() < 3.5
+    exact = ruin_places(stacks, bet=2)
+    assert misses(ruin_places(stacks, model="brownian", error=3e-3), exact).max() > 4
+    assert misses(ruin_places(stacks, method="sample", bet=2, error=3e-3), exact).max() < 3.5
 
 
 def test_a_real_final_table():
-    answer = general.equities(NINE, LADDER)
+    answer = mean_prizes(NINE, LADDER)
     assert max(answer.uncertainty) <= 5e-4 * sum(LADDER)
     assert sum(answer.values) == pytest.approx(sum(LADDER), rel=1e-13)
-    finer = general.equities(NINE, LADDER, error=1e-4)
+    finer = mean_prizes(NINE, LADDER, error=1e-4)
     assert max(finer.uncertainty) <= 1e-4 * sum(LADDER)
     # The reference values have a standard error of up to 200 themselves.
     assert (finer.values[0], finer.values[-1]) == pytest.approx((136_630, 45_230), abs=500)
@@ -162,18 +169,18 @@ def test_a_real_final_table():
 
 def test_a_seed_repeats_and_seats_do_not_matter():
     stacks, prizes = (900, 250, 900, 1777, 250, 41), (50, 30, 20)
-    values = general.equities(stacks, prizes).values
+    values = mean_prizes(stacks, prizes).values
     assert (values[0], values[1]) == (values[2], values[4])
-    assert general.equities(stacks[::-1], prizes).values == values[::-1]
-    assert general.equities(stacks, prizes, seed=1).values != values
+    assert mean_prizes(stacks[::-1], prizes).values == values[::-1]
+    assert mean_prizes(stacks, prizes, seed=1).values != values
 
 
 def test_nobody_is_worth_more_than_first_prize():
     stacks = (10**12, 1, 1, 1, 2)
-    values = general.equities(stacks, (50, 30, 20)).values
+    values = mean_prizes(stacks, (50, 30, 20)).values
     assert 0 <= min(values) <= max(values) <= 50
     assert sum(values) == pytest.approx(100, rel=1e-13)
-    chances = np.array(general.places(stacks, error=0.01).chances)
+    chances = np.array(ruin_places(stacks, error=0.01).chances)
     assert chances.min() >= 0
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-12)
 

@@ -3,6 +3,7 @@ import random
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from oddsbase import InputError, ruin_duration, ruin_orders, ruin_places
-from oddsbase.ruin import general
 from oddsbase.ruin.chains import questions
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.formulas import closed_form, first_out, uneven
@@ -24,6 +24,13 @@ REFERENCE = list(
 )
 any_stack = st.floats(0, 12).map(lambda power: round(10**power))
 triangle = cache(ExactTriangle)
+
+
+def one_chip(stacks):
+    pairs = list(permutations(np.flatnonzero(stacks), 2))
+    for winner, loser in pairs:
+        after = [x + (seat == winner) - (seat == loser) for seat, x in enumerate(stacks)]
+        yield Fraction(1, len(pairs)), after
 
 
 def near(expected, relative):
@@ -41,7 +48,10 @@ def test_reference_values(row):
 
 @pytest.mark.parametrize("stacks", [(1, 1, 1), (2, 1, 1), (1, 2, 2), (3, 1, 5), (4, 7, 3)])
 def test_marching_gives_the_fractions_of_the_chain_built_from_the_rules(stacks):
-    assert ruin_orders(stacks, exact=True).chances == general.orders(stacks, exact=True).chances
+    assert (
+        ruin_orders(stacks, exact=True).chances
+        == ruin_orders(stacks, model=one_chip, exact=True).chances
+    )
 
 
 @given(st.sampled_from([13, 30, 61]), st.data())
@@ -117,10 +127,10 @@ def test_uneven_stacks_are_within_their_uncertainty_of_the_exact_chain(total, be
 
 @pytest.mark.parametrize("stacks", [(101, 61, 31), (5, 170, 12), (1, 90, 90)])
 def test_uneven_places_and_orders_say_how_right_they_are(stacks):
-    found, exact = ruin_places(stacks, bet=7), general.places(stacks, bet=7)
+    found, exact = ruin_places(stacks, bet=7), ruin_places(stacks, bet=7, method="exact")
     assert found.method != exact.method == "exact chain"
     assert np.abs(np.subtract(found.chances, exact.chances)).max() <= found.uncertainty[0]
-    found, exact = ruin_orders(stacks, bet=7), general.orders(stacks, bet=7)
+    found, exact = ruin_orders(stacks, bet=7), ruin_orders(stacks, bet=7, method="exact")
     assert found.chances == pytest.approx(exact.chances, abs=found.uncertainty, rel=0)
     assert ruin_places(stacks, bet=7, error=1e-9).method == "exact chain"
 
@@ -134,7 +144,7 @@ def test_a_bet_that_divides_the_stacks_only_changes_the_unit():
 )
 def test_duration_against_the_chain(stacks):
     found = ruin_duration(stacks, distribution=True)
-    chain = general.duration(stacks, distribution=True)
+    chain = ruin_duration(stacks, model=one_chip, distribution=True)
     assert (found.mean, found.variance) == pytest.approx((chain.mean, chain.variance), rel=1e-11)
     assert abs(len(found.distribution) - len(chain.distribution)) <= 1
     shared = min(len(found.distribution), len(chain.distribution))
@@ -149,7 +159,7 @@ def test_the_published_tail_of_the_duration():
 
 @pytest.mark.parametrize("stacks", [(151, 150, 149), (70_001, 40_000)])
 def test_uneven_duration_is_within_its_bound(stacks):
-    found, chain = ruin_duration(stacks, bet=2), general.duration(stacks, bet=2)
+    found, chain = ruin_duration(stacks, bet=2), ruin_duration(stacks, bet=2, method="exact")
     assert (found.method, chain.method) == ("formula at stack/bet", "exact chain")
     assert abs(found.mean - chain.mean) <= found.uncertainty + chain.uncertainty
     assert found.variance == near(chain.variance, 1e-3)

@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import oddsbase
+from oddsbase import ruin_duration, ruin_places
 from oddsbase.dataset.checks.rows import first_fault
-from oddsbase.ruin import general
 from oddsbase.tables.scope import Scope
 from oddsbase.tables.tower3_variants import TOWER3_VARIANTS, VARIANTS
 from oddsbase.tables.tower4 import TOWER4
@@ -39,10 +39,10 @@ def test_every_row_of_a_total(sql, view, total):
         first, stacks = state.row(0, named=True), state["stack"].to_list()
         assert state.select("^stack_.$").row(0) == tuple(stacks)
         rule = {"model": first.get("model", "tower"), "bet": first.get("bet", 1), "exact": True}
-        exact = np.array(general.places(stacks, **rule).chances, float)
+        exact = np.array(ruin_places(stacks, **rule).chances, float)
         assert state.select("^place_.$").to_numpy() == pytest.approx(exact, rel=1e-11, abs=0)
         assert state.select("^icm_place_.$").to_numpy() == pytest.approx(icm(stacks), rel=1e-12)
-        assert first["mean_rounds"] == pytest.approx(float(general.duration(stacks, **rule).mean))
+        assert first["mean_rounds"] == pytest.approx(float(ruin_duration(stacks, **rule).mean))
 
 
 def test_the_corner_of_four_towers():
@@ -87,7 +87,7 @@ def test_icm_by_rule_averages_over_every_seating(sql):
     assert rules["mean_abs_gap"].round(12).is_sorted()
     seatings = [(a, b, 7 - a - b) for a in range(1, 6) for b in range(1, 7 - a)]
     for rule in rules.iter_rows(named=True):
-        solved = [general.places(s, rule["model"], bet=rule["bet"]).chances for s in seatings]
+        solved = [ruin_places(s, model=rule["model"], bet=rule["bet"]).chances for s in seatings]
         gaps = np.abs(np.subtract(solved, [icm(s) for s in seatings]))[..., 2]
         assert (rule["mean_abs_gap"], rule["max_abs_gap"]) == pytest.approx(
             (gaps.mean(), gaps.max())

@@ -7,11 +7,11 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import pairwise
 
+from oddsbase.deals.equity import equities
 from oddsbase.deals.money import apportion
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
-from oddsbase.ruin import solve
-from oddsbase.ruin.answers import Equities, UncertaintyKind
+from oddsbase.ruin.answers import FORMULA, Equities, UncertaintyKind
 from oddsbase.ruin.request import (
     Amount,
     ModelChoice,
@@ -21,6 +21,7 @@ from oddsbase.ruin.request import (
     exact_amount,
     exact_amounts,
 )
+from oddsbase.ruin.rules import ICM
 
 MAX_RUIN_PLAYERS = 10
 MAX_PRIZE = 10**15
@@ -131,7 +132,7 @@ def icm_equities(stacks: Iterable[Amount], prizes: Iterable[Amount]) -> tuple[fl
     """Each player's mean prize under the Independent Chip Model, unrounded."""
     request = checked_request(stacks, "icm", 1, None, 0)
     paid = [*map(float, exact_amounts(prizes, "prize")), *[0.0] * len(request.stacks)]
-    return solve.equities(request, paid[: len(request.stacks)]).values
+    return equities(request, paid[: len(request.stacks)]).values
 
 
 def _equities(
@@ -147,11 +148,11 @@ def _equities(
     if len(chips) == 1:
         checked_model(model, exact_amount(bet, "bet"))
         check_sampling(error, seed)
-        won = Equities((prizes[0],), solve.FORMULA, (0.0,), "bound")
+        won = Equities((prizes[0],), FORMULA, (0.0,), "bound")
         return [1], won, won
     request = checked_request(chips, model, bet, error, seed, whole_chips=False)
-    by_icm = solve.equities(replace(request, model="icm"), prizes)
-    by_ruin = solve.equities(request, prizes) if len(chips) <= MAX_RUIN_PLAYERS else None
+    by_icm = equities(replace(request, rule=ICM), prizes)
+    by_ruin = equities(request, prizes) if len(chips) <= MAX_RUIN_PLAYERS else None
     return request.stacks, by_ruin, by_icm
 
 

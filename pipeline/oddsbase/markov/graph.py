@@ -1,7 +1,11 @@
 """What a chain can and can't do, read from its graph with no arithmetic."""
 
-from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+
+from oddsbase.markov.arrays import Floats
 
 Graph = Sequence[Sequence[int]]
 """For each state, the states that one step can lead to."""
@@ -17,35 +21,26 @@ def reverse(graph: Graph) -> Graph:
 
 def reachable(graph: Graph, origins: Iterable[int]) -> set[int]:
     """The origins, and every state that a path from one of them leads to."""
-    found = set(origins)
-    frontier = found
-    while frontier:
-        frontier = {successor for state in frontier for successor in graph[state]} - found
-        found |= frontier
-    return found
+    return set(np.flatnonzero(_distances(graph, origins) < np.inf).tolist())
 
 
 def leading_to(graph: Graph, targets: Iterable[int]) -> set[int]:
     """The targets, and every state from which a path leads to one of them."""
-    found = set(targets)
-    rest: Sequence[int] = range(len(graph))[::-1]
-    # Where most steps lead to later states, two sweeps back find all, with no graph to reverse.
-    for _ in range(2):
-        for state in rest:
-            if not found.isdisjoint(graph[state]):
-                found.add(state)
-        rest = [state for state in rest if state not in found]
-    return reachable(reverse(graph), found) if rest else found
+    return reachable(reverse(graph), targets)
 
 
 def fewest_counted(graph: Graph, origin: int, counted: Sequence[bool]) -> dict[int, int]:
     """For each reachable state, the fewest counted states that a path from the origin enters."""
-    fewest = {origin: 0}
-    queue = deque([origin])
-    while queue:
-        state = queue.popleft()
-        for successor in graph[state]:
-            if successor not in fewest:
-                fewest[successor] = fewest[state] + counted[successor]
-                (queue.append if counted[successor] else queue.appendleft)(successor)
-    return fewest
+    fewest = _distances(graph, [origin], counted).tolist()
+    return {state: int(count) for state, count in enumerate(fewest) if count < np.inf}
+
+
+def _distances(graph: Graph, origins: Iterable[int], costs: Sequence[bool] = ()) -> Floats:
+    """From the nearest origin, where it costs `costs[state]`, or else 1, to enter a state."""
+    from scipy.sparse import csgraph, csr_array
+
+    ends = np.fromiter(chain.from_iterable(graph), np.int32)
+    starts = np.cumsum([0, *map(len, graph)], dtype=np.int32)
+    weights = np.array(costs, float)[ends] if costs else np.ones(len(ends))
+    steps = csr_array((weights, ends, starts), shape=(len(graph), len(graph)))
+    return np.asarray(csgraph.dijkstra(steps, indices=list(origins), min_only=True))

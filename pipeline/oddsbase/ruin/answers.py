@@ -10,6 +10,8 @@ Number = float | Fraction | Decimal
 """A float, unless fractions or a number of digits were asked for."""
 UncertaintyKind = Literal["bound", "estimate", "standard_error"]
 
+FORMULA, FRACTIONS = "formula", "fractions"
+
 
 @dataclass(frozen=True)
 class Places:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.ruin.rules import Moves, Seats, Stacks
+from oddsbase.ruin.rules import Moves, Rule, Stacks
 
 Round = Callable[[tuple[int, ...]], Iterable[tuple[Fraction | float, Iterable[int]]]]
 Outcomes = dict[tuple[int, ...], Fraction]
@@ -40,20 +40,20 @@ class BettingRule:
             raise InputError(f"A betting rule is a function of the stacks, not {self.round!r}.")
 
 
-class CheckedRule:
-    """A user's rule as the engine takes it. Every round is checked as it is first met."""
+def written_rule(rule: BettingRule) -> Rule:
+    rounds = _CheckedRounds(rule)
+    return Rule(rounds.name, written=rounds.moves, symmetric=rule.symmetric)
 
-    fair = False
+
+class _CheckedRounds:
+    """A user's rounds as moves. Every round is checked as it is first met."""
 
     def __init__(self, rule: BettingRule) -> None:
         self.rule = rule
         self.name: str = getattr(rule.round, "__name__", "given")
         self._known: dict[tuple[int, ...], Outcomes] = {}
 
-    def alike(self, players: int) -> int:
-        return players if self.rule.symmetric else 0
-
-    def moves(self, stacks: Stacks, live: Seats) -> Moves:
+    def moves(self, stacks: Stacks) -> Moves:
         source, afters, one_in = [], [], []
         for index, state in enumerate(map(tuple, stacks.T.tolist())):
             if state not in self._known:

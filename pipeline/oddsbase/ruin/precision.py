@@ -60,6 +60,9 @@ class Precision:
         return context.divide(Decimal(value.numerator), Decimal(value.denominator))
 
 
+FLOATS = Precision(exact=False, digits=None)
+
+
 def up(error: Fraction) -> float:
     """The least float that isn't below an error, so that a tiny one is never shown as 0."""
     nearest = float(error)

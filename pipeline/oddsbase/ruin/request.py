@@ -5,49 +5,77 @@ from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from numbers import Rational, Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
 
 from oddsbase.errors import InputError, unknown
+from oddsbase.markov.arrays import Floats
 from oddsbase.notation import amount_text
-from oddsbase.ruin.rules import MODELS, named_model
+from oddsbase.ruin.custom import BettingRule, Round, written_rule
+from oddsbase.ruin.precision import FLOATS, Precision
+from oddsbase.ruin.rules import MODELS, Rule, Seats
 from oddsbase.values import whole
 
-if TYPE_CHECKING:
-    from oddsbase.ruin.custom import BettingRule, Round
-
 Amount = float | Fraction | Decimal
-ModelChoice: TypeAlias = "str | BettingRule | Round"
+ModelChoice: TypeAlias = str | BettingRule | Round
+Question = Literal["places", "equities", "orders", "rounds"]
+Kind = Literal["exact", "sample"]
 
 MAX_STACK = 10**14
-MAX_ORDER_PLAYERS = 8
-SCALE_FREE = ("brownian", "icm")
-"""The models that have no bets, so that only the stacks' proportions matter."""
+DEFAULT_ERROR = 5e-4
 
 
 @dataclass(frozen=True)
 class Request:
-    """The stacks and the bet are whole numbers, in the largest unit that changes nothing."""
+    """The stacks and the rule's bet are whole numbers, in the largest unit that changes nothing."""
 
     stacks: tuple[int, ...]
-    model: ModelChoice
-    bet: int
-    error: float | None
-    seed: int
+    rule: Rule
+    error: float | None = None
+    seed: int = 0
+    method: Kind | None = None
+    precision: Precision = FLOATS
+    question: Question = "places"
+    prizes: tuple[float, ...] = ()
+    """For "equities": one for each player."""
+    distribution: bool = False
+    """For "rounds": whether the chance of each length is wanted too."""
 
     @property
-    def is_three_towers(self) -> bool:
-        return len(self.stacks) == 3 and self.model in ("tower", "brownian")
+    def target(self) -> float:
+        """The uncertainty to meet in a chance, or in an equity as a part of the pool."""
+        return self.error or DEFAULT_ERROR
 
     @property
-    def is_duel(self) -> bool:
-        """Two players in a fair game, which each wins with their share of the chips."""
-        return len(self.stacks) == 2 and isinstance(self.model, str)
+    def pool(self) -> float:
+        return sum(self.prizes) or 1.0
 
     @property
-    def options(self) -> dict[str, Any]:
-        """What `general` takes besides the stacks."""
-        return {"model": self.model, "bet": self.bet, "error": self.error, "seed": self.seed}
+    def payoffs(self) -> Floats:
+        """What each place (a row) pays: its part of the pool, or else 1 in a column of its own."""
+        if self.question == "equities":
+            return np.array([[prize / self.pool] for prize in self.prizes])
+        return np.eye(len(self.stacks))
+
+    @cached_property
+    def seats(self) -> Seats:
+        """Where each of the `falling` stacks sat, from 0."""
+        alike, players = self.rule.alike(len(self.stacks)), len(self.stacks)
+        return (*sorted(range(alike), key=lambda seat: -self.stacks[seat]), *range(alike, players))
+
+    @cached_property
+    def falling(self) -> Seats:
+        """The stacks from the largest down, as far as the rule treats the seats alike."""
+        if max(self.stacks) > MAX_STACK:  # only formulas take more
+            raise _too_many_chips()
+        return tuple(self.stacks[seat] for seat in self.seats)
+
+    def require_players(self, most: int, what: str, remedy: str) -> None:
+        if (players := len(self.stacks)) > most:
+            raise InputError(f"{what} for at most {most:,} players, not {players:,}. {remedy}")
 
 
 def checked_request(
@@ -57,50 +85,62 @@ def checked_request(
     error: float | None,
     seed: int,
     *,
+    method: Kind | None = None,
+    precision: Precision = FLOATS,
     whole_chips: bool = True,
 ) -> Request:
     chips, stake = exact_amounts(stacks, "stack"), exact_amount(bet, "bet")
-    model = checked_model(model, stake)
+    rule = checked_model(model, stake)
     if len(chips) < 2:
         raise InputError(f"A game needs at least two stacks, not {len(chips)}.")
     if not all(chips):
         raise InputError("Each stack must be more than 0. Leave out the players who are out.")
     check_sampling(error, seed)
-    counts_chips = model == "uniform" or not isinstance(model, str)
-    if counts_chips or (whole_chips and model not in SCALE_FREE):
+    if method not in (None, *get_args(Kind)):
+        raise unknown("method", str(method), get_args(Kind))
+    if method == "sample" and precision.beyond_floats:
+        raise InputError("A sample has no fractions or digits. Leave out --method sample.")
+    counts_chips = rule.drawn or rule.written
+    if counts_chips or (whole_chips and not rule.scale_free):
         for amount in (*chips, stake):
             if amount.denominator != 1:
                 raise InputError(
                     f"Stacks and bets are whole numbers of chips, and {amount_text(amount)} isn't. "
                     "If these are big blinds, give the chips, with the big blind as the bet."
                 )
-    has_bet = isinstance(model, str) and model in MODELS and MODELS[model].bet is not None
-    amounts = [*chips, stake] if has_bet else chips
+    amounts = [*chips, stake] if rule.bet and not rule.scale_free else chips
     scale = math.lcm(*(amount.denominator for amount in amounts))
     counts = [amount.numerator * (scale // amount.denominator) for amount in amounts]
     unit = 1 if counts_chips else math.gcd(*counts)
     counts = [amount // unit for amount in counts]
-    if max(*chips, stake) > MAX_STACK or (max(counts) > MAX_STACK and model not in SCALE_FREE):
-        raise InputError(
-            f"Stacks and bets are limited to {MAX_STACK:,} of their smallest unit. "
-            "Use fewer chips, or fewer decimal places."
-        )
-    return Request(tuple(counts[: len(chips)]), model, counts[-1] if has_bet else 1, error, seed)
+    if max(*chips, stake) > MAX_STACK or (max(counts) > MAX_STACK and not rule.scale_free):
+        raise _too_many_chips()
+    rule, error = rule.with_bet(counts[-1]), error and float(error)
+    return Request(tuple(counts[: len(chips)]), rule, error, seed, method, precision)
 
 
-def checked_model(model: ModelChoice, bet: Fraction) -> ModelChoice:
+def checked_model(model: ModelChoice, bet: Fraction | int = 1) -> Rule:
+    """The rule, if it takes such a bet. Its own bet is set once the unit of chips is known."""
     if bet == 0:
         raise InputError("The bet must be more than 0.")
     if not isinstance(model, str):
         if bet != 1:
             raise InputError("A rule of your own decides each bet, so leave out the bet size.")
-        return model
-    name = model.strip().lower().replace("_", "-")
-    if name not in (*MODELS, *SCALE_FREE):
-        raise unknown("model", model, [*MODELS, *SCALE_FREE])
-    if name in MODELS and bet != 1:
-        named_model(name, bet=2)  # refuses a model that has no bet size
-    return name
+        return written_rule(model if isinstance(model, BettingRule) else BettingRule(model))
+    if not (rule := MODELS.get(model.strip().lower().replace("_", "-"))):
+        raise unknown("model", model, MODELS)
+    if bet != 1 and not (rule.bet or rule.scale_free):
+        raise InputError(
+            f"Under {rule.name} the stacks decide each bet, so leave out the bet size."
+        )
+    return rule
+
+
+def _too_many_chips() -> InputError:
+    return InputError(
+        f"Stacks and bets are limited to {MAX_STACK:,} of their smallest unit. "
+        "Use fewer chips, or fewer decimal places."
+    )
 
 
 def check_sampling(error: float | None, seed: int) -> None:

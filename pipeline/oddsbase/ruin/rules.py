@@ -1,14 +1,13 @@
-"""Betting rules: what one round can do."""
+"""Betting rules: what one round can do, and the traits from which a method knows a rule."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import permutations
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from oddsbase.errors import InputError, unknown
 
 Seats = tuple[int, ...]
 Stacks = NDArray[np.int64]
@@ -23,59 +22,77 @@ class Moves(NamedTuple):
     one_in: NDArray[Any]
 
 
-class Rule(Protocol):
-    """All that the engine needs to know of a rule."""
+@dataclass(frozen=True)
+class Rule:
+    """A round is one of the `meetings`, at random. Its first seat wins a stake from the others."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    description: str = ""
+    bet: int | None = None
+    """The stake, unless the shortest stack in the meeting is less. None sets no limit."""
+    drawn: bool = False
+    """Whether the stake is drawn evenly from 1 up to that amount."""
+    antes: bool = False
+    """Whether everyone meets in each round, and not just two."""
+    centred: bool = False
+    """Whether the last seat is in every meeting, for as long as it has chips."""
+    in_limit: bool = False
+    """Whether the bet is taken to zero, which makes the stacks a Brownian motion."""
+    by_lot: bool = False
+    """Whether places are drawn in proportion to the stacks, with no play at all."""
+    skill: tuple[Fraction, ...] = ()
+    """Seat i beats seat j with chance sᵢ / (sᵢ + sⱼ). Empty if all are equal."""
+    written: Callable[[Stacks], Moves] | None = None
+    """A user's own moves, in place of meetings."""
+    symmetric: bool = True
+    """Whether the rule treats the seats alike, but for a central one."""
 
     @property
     def fair(self) -> bool:
         """Whether every stack is known to keep its mean, so that place 1 is the share of chips."""
+        return not (self.written or self.skill)
 
-    def alike(self, players: int) -> int:
-        """How many of the first seats the rule can't tell apart."""
+    @property
+    def scale_free(self) -> bool:
+        """Whether there are no rounds, so that only the stacks' proportions matter."""
+        return self.in_limit or self.by_lot
 
-    def moves(self, stacks: Stacks, live: Seats) -> Moves:
-        """Every way that a round can go, from states in which the `live` seats have chips."""
-
-
-def any_pair(live: Seats, centre: int) -> list[Seats]:
-    return list(permutations(live, 2))
-
-
-def everyone(live: Seats, centre: int) -> list[Seats]:
-    return [(winner, *(seat for seat in live if seat != winner)) for winner in live]
-
-
-def centre_and_another(live: Seats, centre: int) -> list[Seats]:
-    return [pair for pair in any_pair(live, centre) if centre in pair or centre not in live]
-
-
-@dataclass(frozen=True)
-class Model:
-    """A round is one of the `meetings`, at random. Its first seat wins a stake from the others."""
-
-    name: str
-    meetings: Callable[[Seats, int], list[Seats]]
-    bet: int | None
-    """The stake, unless the shortest stack in the meeting is less. None sets no limit."""
-    drawn: bool = False
-    """Whether the stake is drawn evenly from 1 up to that amount."""
-    fair: bool = True
+    @property
+    def is_tower(self) -> bool:
+        """Whether any two players make a fair bet of a fixed size."""
+        return self.fair and self.bet is not None and not (self.antes or self.centred)
 
     @property
     def reversible(self) -> bool:
         """Whether every round is as likely as the one that undoes it."""
-        return self.bet == 1 and self.meetings is not everyone
+        return self.fair and self.bet == 1 and not self.antes
+
+    def is_planar(self, live: int) -> bool:
+        """Whether play is a walk by short steps on a line or a plane, whose LU stays sparse."""
+        if self.written:
+            return live == 2
+        return live <= 3 and self.bet is not None and self.bet <= (3 if live == 3 else 30)
 
     def alike(self, players: int) -> int:
-        return players - 1 if self.meetings is centre_and_another else players
+        """How many of the first seats the rule can't tell apart."""
+        return players - self.centred if self.symmetric and not self.skill else 0
+
+    def with_bet(self, bet: int) -> "Rule":
+        return self if self.bet is None or self.in_limit else replace(self, bet=bet)
+
+    def meetings(self, live: Seats, centre: int) -> list[Seats]:
+        if self.antes:
+            return [(winner, *(seat for seat in live if seat != winner)) for winner in live]
+        has_centre = self.centred and centre in live
+        return [pair for pair in permutations(live, 2) if centre in pair or not has_centre]
 
     def largest_stake(self, shortest: NDArray[Any]) -> NDArray[Any]:
         return shortest if self.bet is None else np.minimum(shortest, self.bet)
 
     def moves(self, stacks: Stacks, live: Seats) -> Moves:
+        """Every way that a round can go, from states in which the `live` seats have chips."""
+        if self.written:
+            return self.written(stacks)
         players, states = stacks.shape
         meetings = np.array(self.meetings(live, players - 1))
         stake = self.largest_stake(stacks[meetings.T].min(axis=0))
@@ -92,27 +109,53 @@ class Model:
 
 
 MODELS = {
-    model.name: model
-    for model in [
-        Model("tower", any_pair, bet=1),
-        Model("all-in", any_pair, bet=None),
-        Model("uniform", any_pair, bet=None, drawn=True),
-        Model("symmetric", everyone, bet=1),
-        Model("centric", centre_and_another, bet=1),
+    rule.name: rule
+    for rule in [
+        Rule(
+            "tower",
+            "Each round, two players are picked at random, and a fair coin moves the bet from one "
+            "to the other. The bet is cut to the shorter of their stacks.",
+            bet=1,
+        ),
+        Rule(
+            "all-in",
+            "Each round, two players are picked at random, and toss a fair coin for the whole of "
+            "the shorter stack.",
+        ),
+        Rule(
+            "uniform",
+            "Each round, two players are picked at random, and toss a fair coin for a stake drawn "
+            "evenly from 1 up to the shorter stack.",
+            drawn=True,
+        ),
+        Rule(
+            "symmetric",
+            "Each round, every player antes the bet, cut to the shortest stack, and one of them at "
+            "random takes the pot.",
+            bet=1,
+            antes=True,
+        ),
+        Rule(
+            "centric",
+            "As tower, but the last player is in every bet. Once that player is out, the others "
+            "play as under tower.",
+            bet=1,
+            centred=True,
+        ),
+        Rule("brownian", "The limit of tower as the bet shrinks to nothing.", bet=1, in_limit=True),
+        Rule(
+            "icm",
+            "The Independent Chip Model. Each place, from first down, goes to one of the players "
+            "left, with chances in proportion to their stacks.",
+            by_lot=True,
+        ),
     ]
 }
-TOWER = MODELS["tower"]
+TOWER, ICM = MODELS["tower"], MODELS["icm"]
 
 
-def named_model(name: str, bet: int = 1) -> Model:
-    if name not in MODELS:
-        raise unknown("model", name, MODELS)
-    model = MODELS[name]
-    if bet == 1:
-        return model
-    if model.bet is None:
-        raise InputError(f"Under {name} the stacks decide each bet, so leave out the bet size.")
-    return Model(name, model.meetings, bet)
+def named_model(name: str, bet: int = 1) -> Rule:
+    return MODELS[name].with_bet(bet)
 
 
 def gains(meetings: NDArray[np.int64] | Sequence[Seats], players: int) -> NDArray[np.int64]:

@@ -19,7 +19,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from oddsbase.errors import InputError
 from oddsbase.markov import sparse
 from oddsbase.ruin.chains.states import Codes, decode, encode, seatings, sort_seats
-from oddsbase.ruin.rules import Model, Moves, Rule, Seats, Stacks
+from oddsbase.ruin.rules import Moves, Rule, Seats, Stacks
 
 Numbers = NDArray[Any]
 """Floats, or objects that are Fractions."""
@@ -88,12 +88,12 @@ class Stage:
     @cached_property
     def _solver(self) -> sparse.Solver:
         rule = self.chain.rule
-        if len(self.codes) <= _ALWAYS_FACTORED or is_planar(rule, len(self.live)):
+        if len(self.codes) <= _ALWAYS_FACTORED or rule.is_planar(len(self.live)):
             return sparse.factored(self.matrix)
-        if isinstance(rule, Model) and rule.reversible:
+        if rule.reversible:
             weights = seatings(self.stacks, self.chain.merged)
             return sparse.reversible(self.matrix, weights, self.stacks[list(self.live[:-1])] - 1)
-        if isinstance(rule, Model) or len(self.codes) > 5000:
+        if not rule.written or len(self.codes) > 5000:
             return sparse.iterated(self.matrix)
         return sparse.factored(self.matrix)  # a user's rule may take any time to end
 
@@ -101,13 +101,6 @@ class Stage:
 def exact_limit(players: int) -> int:
     """The most states in a stage solved in fractions. Each later stage lengthens the fractions."""
     return 4000 // max(players - 2, 2)
-
-
-def is_planar(rule: Rule, live: int) -> bool:
-    """Whether a stage is a walk by short steps on a line or a plane, whose LU stays sparse."""
-    if not isinstance(rule, Model):
-        return live == 2
-    return live <= 3 and rule.bet is not None and rule.bet <= (3 if live == 3 else 30)
 
 
 class Chain:
@@ -137,7 +130,7 @@ class Chain:
         while waiting:
             live = max(waiting, key=len)
             stage = self.stages[live] = self._explore(live, _distinct(waiting.pop(live)))
-            if not rule.fair:
+            if rule.written:
                 _require_an_end(stage)
             for left, links in stage.exits.items():
                 if len(left) > 1 and goes_on(left):
@@ -223,7 +216,7 @@ class Chain:
                 f"Fractions need a chain of at most {most:,} states, and this one has "
                 "more. Ask for floats, or use fewer chips."
             )
-        if not isinstance(self.rule, Model) and self._explored > MAX_EXPLORED_MOVES:
+        if self.rule.written and self._explored > MAX_EXPLORED_MOVES:
             raise InputError(
                 f"The rule {self.rule.name} makes more than {MAX_EXPLORED_MOVES:,} moves from "
                 "these stacks, which is the limit. Use fewer chips, or mark it symmetric if it is."

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from oddsbase.blas import one_blas_thread
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.chains.questions import mean_rounds, seat_places, timed_chain, whole_table
 from oddsbase.ruin.chains.states import all_states
-from oddsbase.ruin.rules import Model, Stacks
+from oddsbase.ruin.request import ModelChoice, checked_model
+from oddsbase.ruin.rules import Rule, Stacks
 
 
 class WholeTotal(NamedTuple):
@@ -16,7 +18,10 @@ class WholeTotal(NamedTuple):
     mean_rounds: Floats
 
 
-def solve_total(model: Model, total: int, players: int) -> WholeTotal:
-    states = all_states(total, players, range(model.alike(players)))
-    places = seat_places(model, states, lambda _, seat: whole_table(model, total, players, seat))
-    return WholeTotal(states, places, mean_rounds(timed_chain(model, states).first))
+@one_blas_thread()
+def solve_total(model: Rule | ModelChoice, total: int, players: int) -> WholeTotal:
+    """The rule may be a user's own, and need be neither fair nor symmetric."""
+    rule = model if isinstance(model, Rule) else checked_model(model)
+    states = all_states(total, players, range(rule.alike(players)))
+    places = seat_places(rule, states, lambda _, seat: whole_table(rule, total, players, seat))
+    return WholeTotal(states, places, mean_rounds(timed_chain(rule, states).first))

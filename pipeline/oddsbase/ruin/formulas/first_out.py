@@ -13,6 +13,7 @@ from numpy.polynomial.polynomial import polyval
 from numpy.typing import ArrayLike
 
 from oddsbase.markov.arrays import Floats
+from oddsbase.ruin.formulas.triangle import decay_rate
 
 ERROR = 1e-13
 """The absolute error of each chance, with a margin over the worst measured."""
@@ -68,7 +69,7 @@ def _summed(stacks: Sequence[int]) -> Floats:
     k = np.arange(1, min((3 * total - 1) // 2, 22 * total // min(stacks)) + 1)
     step, period = math.pi / (3 * total), 6 * total
     theta, sign = k * step, 1 - 2 * (k % 2)
-    mu = 2 * np.arcsinh(np.sin(theta / 2) * np.sqrt(2 / np.cos(theta) + 1))
+    mu = decay_rate(theta)
     weights = np.sin((total - 1) * k % period * step) / np.sin(theta) / -np.expm1(-2 * total * mu)
 
     def row(d: int) -> Floats:

@@ -22,7 +22,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.formulas.synthesis import RealSynthesis
-from oddsbase.ruin.formulas.triangle import ORDERS
+from oddsbase.ruin.formulas.triangle import ORDERS, decay_rate
 from oddsbase.ruin.rules import Stacks
 
 _BLOCK = 96  # rows of the strip in hand at once, so that they stay in the cache
@@ -124,7 +124,7 @@ def _rows_at(side: Floats, depths: Floats) -> Floats:
     period = 3 * total
     k = np.arange((period + 1) // 2)
     theta = np.pi * k / period
-    mu = 2 * np.arcsinh(np.sin(theta / 2) * np.sqrt((2 + np.cos(theta)) / np.cos(theta)))
+    mu = decay_rate(theta)
     sign = 1 - 2 * (k % 2)
     modes = np.fft.rfft(side, period)[: len(k)] * np.exp(1j * (np.pi / 3 * (k % 6) - 2 * theta))
     modes[1:] /= 1 - sign[1:] * _decay(mu[1:] * total)

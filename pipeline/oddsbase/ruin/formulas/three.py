@@ -1,19 +1,19 @@
 """The answers for three players under tower or brownian."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.ruin.answers import Equities, Number, Orders, Places, UncertaintyKind
+from oddsbase.ruin.answers import FRACTIONS, Equities, Number, Orders, Places, UncertaintyKind
 from oddsbase.ruin.formulas import first_out, uneven
+from oddsbase.ruin.method import Method
 from oddsbase.ruin.precision import up
-from oddsbase.ruin.request import Request
+from oddsbase.ruin.request import Question, Request
 
-FRACTIONS = "fractions"
 CLOSED_FORM, EXPANSION = "closed form", "closed form by expansion"
 LIMIT, PLAYED_AHEAD = "small-bet limit", "play ahead, then limit"
 
@@ -26,23 +26,24 @@ _FLOAT_DIGITS = 17
 _SHORT_SERIES_TOTAL = 300
 
 
-def applies(request: Request, *, exact: bool = False) -> bool:
-    """Whether this module has the best method for three players."""
-    if not request.is_three_towers:
-        return False
-    if request.bet == 1:
-        return True
-    if exact or sum(request.stacks) <= LARGEST_CHAIN_TOTAL:
-        return False
-    return (
-        request.error is None or uneven.first_out(request.stacks, request.bet)[1] <= request.error
-    )
+def _are_three_towers(request: Request) -> bool:
+    return len(request.stacks) == 3 and request.rule.is_tower
 
 
-def orders(request: Request, *, exact: bool, digits: int | None) -> Orders:
+def _is_near_the_limit(request: Request) -> bool:
+    stacks, bet = request.stacks, request.rule.bet or 1
+    if not _are_three_towers(request) or sum(stacks) <= LARGEST_CHAIN_TOTAL:
+        return False
+    if request.question == "orders" and not uneven.is_deep(stacks, bet):
+        return False
+    return request.error is None or uneven.first_out(stacks, bet)[1] <= request.error
+
+
+def _orders(request: Request) -> Orders:
     """In fractions, which `precision` has yet to turn into the kind of number asked for."""
-    stacks, limit = request.stacks, request.model == "brownian" or request.bet != 1
-    if exact:
+    stacks, bet, digits = request.stacks, request.rule.bet or 1, request.precision.digits
+    limit = request.rule.in_limit or bet != 1
+    if request.precision.exact:
         return Orders(_exact_orders(request), FRACTIONS, 0.0, "bound")
     from oddsbase.ruin.formulas.closed_form import order_chances
 
@@ -52,43 +53,43 @@ def orders(request: Request, *, exact: bool, digits: int | None) -> Orders:
             f"{_SHORT_SERIES_TOTAL} chips. Ask for fewer."
         )
     found = order_chances(stacks, (digits or _FLOAT_DIGITS) + 3, limit=limit)
-    if request.bet != 1:
-        return Orders(found.chances, LIMIT, uneven.limit_gap(stacks, request.bet), "estimate")
+    if bet != 1:
+        return Orders(found.chances, LIMIT, uneven.limit_gap(stacks, bet), "estimate")
     kind: UncertaintyKind = "estimate" if found.expanded else "bound"
     return Orders(
         found.chances, EXPANSION if found.expanded else CLOSED_FORM, up(found.error), kind
     )
 
 
-def places(request: Request, *, exact: bool, digits: int | None) -> Places:
-    stacks, total = request.stacks, sum(request.stacks)
+def _places(request: Request) -> Places:
+    stacks, total, bet = request.stacks, sum(request.stacks), request.rule.bet or 1
     kind: UncertaintyKind = "estimate"
-    if uneven.is_deep(stacks, request.bet) or request.bet == 1:
-        found = orders(request, exact=exact, digits=digits)
+    if uneven.is_deep(stacks, bet) or bet == 1:
+        found = _orders(request)
         last = [_first_out(found.chances, player) for player in (1, 2, 3)]
-        error = found.uncertainty * (2 if request.bet == 1 else 1)
+        error = found.uncertainty * (2 if bet == 1 else 1)
         method, kind = found.method, found.uncertainty_kind
     else:
-        chances, error = uneven.first_out(stacks, request.bet)
+        chances, error = uneven.first_out(stacks, bet)
         method, last = PLAYED_AHEAD, [Fraction(chance) for chance in chances]
     wins = (Fraction(stack, total) for stack in stacks)
     rows = tuple((win, max(1 - win - p, Fraction(0)), p) for win, p in zip(wins, last, strict=True))
     return Places(rows, method, (error,) * 3, kind)
 
 
-def equities(request: Request, prizes: list[float]) -> Equities:
-    stacks, error = request.stacks, first_out.ERROR
-    if request.model == "brownian":
+def _equities(request: Request) -> Equities:
+    stacks, bet, error = request.stacks, request.rule.bet or 1, first_out.ERROR
+    if request.rule.in_limit:
         method, last = CLOSED_FORM, first_out.limit_first_out(stacks)
-    elif request.bet == 1:
+    elif bet == 1:
         method, last = CLOSED_FORM, first_out.first_out(stacks)
     else:
-        method = LIMIT if uneven.is_deep(stacks, request.bet) else PLAYED_AHEAD
-        last, error = uneven.first_out(stacks, request.bet)
-    first, second, third = prizes
+        method = LIMIT if uneven.is_deep(stacks, bet) else PLAYED_AHEAD
+        last, error = uneven.first_out(stacks, bet)
+    first, second, third = request.prizes
     shares = np.array(stacks, dtype=float) / float(sum(stacks))
     values = second + (first - second) * shares - (second - third) * last
-    uncertainty = error * abs(second - third) + 4 * math.ulp(max(prizes))
+    uncertainty = error * abs(second - third) + 4 * math.ulp(max(request.prizes))
     return Equities(tuple(values.tolist()), method, (uncertainty,) * 3, "estimate")
 
 
@@ -98,7 +99,7 @@ def _first_out(chances: Mapping[tuple[int, ...], Number], player: int) -> Fracti
 
 def _exact_orders(request: Request) -> dict[tuple[int, ...], Number]:
     stacks, total = request.stacks, sum(request.stacks)
-    if request.model == "brownian":
+    if request.rule.in_limit:
         raise InputError("The Brownian limit has no exact fractions. Ask for digits instead.")
     if total > MAX_EXACT_TOTAL:
         raise InputError(
@@ -112,3 +113,14 @@ def _exact_orders(request: Request) -> dict[tuple[int, ...], Number]:
         order: as_fraction(triangle.win_and_second(stacks[order[2] - 1], stacks[order[1] - 1]))
         for order in permutations((1, 2, 3))
     }
+
+
+_ANSWERS: dict[Question, Callable[[Request], object]] = {
+    "places": _places,
+    "equities": _equities,
+    "orders": _orders,
+}
+WHOLE_BETS = Method(
+    "exact", lambda request: _are_three_towers(request) and request.rule.bet == 1, _ANSWERS
+)
+UNEVEN_BETS = Method(None, _is_near_the_limit, _ANSWERS)

@@ -1,9 +1,12 @@
-"""The sorted states of three towers, and the orders in which their players can go out."""
+"""The triangle of three towers: its sorted states, its orders of going out, and its waves."""
 
 from itertools import permutations
 
 import numpy as np
+from numpy.typing import NDArray
 
+from oddsbase.markov.arrays import Floats
+from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.rules import Stacks
 
 ORDERS = tuple(permutations((1, 2, 3)))
@@ -17,11 +20,11 @@ def count_states(total: int) -> int:
 
 def sorted_states(total: int) -> Stacks:
     """The three rows stack_1 ≥ stack_2 ≥ stack_3 ≥ 1, with a column a state, in rising order."""
-    largest = np.arange(-(-total // 3), total - 1)
-    lowest = (total - largest + 1) // 2
-    counts = np.minimum(largest, total - largest - 1) - lowest + 1
-    states = np.empty((3, counts.sum()), dtype=np.int64)
-    states[0] = np.repeat(largest, counts)
-    states[1] = np.arange(states.shape[1]) + np.repeat(lowest - counts.cumsum() + counts, counts)
-    states[2] = total - states[0] - states[1]
-    return states
+    return all_states(total, 3, range(3))
+
+
+def decay_rate(theta: NDArray[np.floating]) -> Floats:
+    """μ, the root of cosh μ = 2/cos θ − cos θ: how fast a wave along a side fades with depth."""
+    return np.asarray(
+        2 * np.arcsinh(np.sin(theta / 2) * np.sqrt((2 + np.cos(theta)) / np.cos(theta)))
+    )

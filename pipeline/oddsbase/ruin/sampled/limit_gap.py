@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from oddsbase.markov.arrays import Floats
-from oddsbase.ruin.rules import Model, everyone
+from oddsbase.ruin.rules import Rule
 
 _FEWEST_BETS = 4
 
@@ -26,7 +26,7 @@ def cut_values(payoffs: Floats) -> Floats:
 
 
 def limit_gap(
-    model: Model, stacks: Sequence[int], cuts: Floats, at_least: Floats | None = None
+    model: Rule, stacks: Sequence[int], cuts: Floats, at_least: Floats | None = None
 ) -> float:
     """The most that the limit misprices a player, if it starts once the stacks are `at_least`."""
     sizes, order = _law(model, stacks)
@@ -34,20 +34,20 @@ def limit_gap(
     return float((cuts * sizes * ((model.bet or 1) / chips) ** order).max())
 
 
-def depths_for(model: Model, stacks: Sequence[int], cuts: Floats, gap: float) -> Floats:
+def depths_for(model: Rule, stacks: Sequence[int], cuts: Floats, gap: float) -> Floats:
     """The bets that the largest stack, the next, and so on must have for the gap to be so small."""
     sizes, order = _law(model, stacks)
     return np.where(cuts > 0, np.maximum((cuts * sizes / gap) ** (1 / order), _FEWEST_BETS), 0.0)
 
 
-def rounds_law(model: Model, players: int) -> tuple[float, int]:
+def rounds_law(model: Rule, players: int) -> tuple[float, int]:
     """c and n: with m bets in the shortest stack, the mean rounds are within c/mⁿ of themselves."""
-    return (0.12 * players**2, 1) if model.meetings is everyone else (2.0, 2)
+    return (0.12 * players**2, 1) if model.antes else (2.0, 2)
 
 
-def _law(model: Model, stacks: Sequence[int]) -> tuple[Floats, int]:
+def _law(model: Rule, stacks: Sequence[int]) -> tuple[Floats, int]:
     crowd = np.minimum(np.arange(1.0, len(stacks)) + 2, len(stacks))
     uneven = any(stack % (model.bet or 1) for stack in stacks)
-    if model.meetings is everyone:
+    if model.antes:
         return (0.05 if uneven else 0.035) * crowd**2, 1
     return (0.1 if uneven else 0.04) * crowd, 2

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.markov.arrays import Floats
-from oddsbase.ruin.rules import Model, everyone, gains
+from oddsbase.ruin.rules import Rule, gains
 
 # Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
 _SECONDS_A_PASS = 2e-5
@@ -27,14 +27,14 @@ class Played(NamedTuple):
 
 
 def play_rounds(
-    model: Model,
+    model: Rule,
     meetings: NDArray[np.int64],
     stacks: Floats,
     deep: Floats,
     rng: np.random.Generator,
 ) -> Played:
     """Play by the rules until somebody is ruined, or the stacks, largest first, reach `deep`."""
-    if model.meetings is everyone and model.bet:
+    if model.antes and model.bet:
         return _play_antes(model.bet, stacks, deep, rng)
     games, players = stacks.shape
     stacks = stacks.copy()
@@ -97,9 +97,9 @@ def _play_antes(bet: int, stacks: Floats, deep: Floats, rng: np.random.Generator
     return Played(ends, rounds, seconds)
 
 
-def seconds_to_ruin(model: Model, players: int, bets: float) -> float:
+def seconds_to_ruin(model: Rule, players: int, bets: float) -> float:
     """A guess at one game's work by the rules, if the stacks that matter have about `bets` each."""
-    if model.meetings is everyone:
+    if model.antes:
         leaps = 2 * _SAFE_VARIANCES * log1p(bets / (_SAFE_VARIANCES * (players - 1)))
         return leaps * players * _SECONDS_A_SEAT_LEAP
     return 3 * bets**2 * _SECONDS_A_SEAT_BET

@@ -12,22 +12,22 @@ from math import hypot, sqrt
 import numpy as np
 
 from oddsbase.markov.arrays import Floats
-from oddsbase.ruin.rules import Model, Seats
-from oddsbase.ruin.sampled.dealer import (
+from oddsbase.ruin.request import DEFAULT_ERROR
+from oddsbase.ruin.rules import Rule, Seats
+from oddsbase.ruin.sampled.limit_gap import cut_values
+from oddsbase.ruin.sampled.whole_games import (
     BATCH,
     DEFAULT_SECONDS,
     new_dealer,
     require_time,
     timing_dealer,
 )
-from oddsbase.ruin.sampled.limit_gap import cut_values
 
-DEFAULT_ERROR = 5e-4
 DEFAULT_ROUNDS_ERROR = 3e-3
 
 
 def sample_payoffs(
-    model: Model, stacks: Seats, payoffs: Floats, error: float | None, seed: int, in_limit: bool
+    model: Rule, stacks: Seats, payoffs: Floats, error: float | None, seed: int, in_limit: bool
 ) -> tuple[Floats, Floats]:
     """Each player's mean of each column of `payoffs` (a row a place), and each one's error.
 
@@ -71,7 +71,7 @@ def sample_payoffs(
 
 
 def sample_orders(
-    model: Model, stacks: Seats, error: float | None, seed: int, in_limit: bool
+    model: Rule, stacks: Seats, error: float | None, seed: int, in_limit: bool
 ) -> tuple[dict[Seats, float], float]:
     """How often each order of going out came up, and the largest error."""
     players, target = len(stacks), error or DEFAULT_ERROR
@@ -98,7 +98,7 @@ def sample_orders(
 
 
 def sample_rounds(
-    model: Model, stacks: Seats, error: float | None, seed: int
+    model: Rule, stacks: Seats, error: float | None, seed: int
 ) -> tuple[float, float, float]:
     """The mean and variance of the rounds until the first ruin, and the error of the mean.
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
-from oddsbase.ruin.rules import Model, Seats, everyone
+from oddsbase.ruin.method import OutOfReachError
+from oddsbase.ruin.rules import Rule, Seats
 from oddsbase.ruin.sampled.limit_gap import depths_for, limit_gap, rounds_law
 from oddsbase.ruin.sampled.play import Played, play_limit, play_rounds, seconds_to_ruin
 
@@ -41,7 +41,7 @@ class Games(NamedTuple):
 class Dealer:
     """Plays games from one start."""
 
-    model: Model
+    model: Rule
     stacks: Seats
     deep: Floats
     """The chips that the largest stack, the next, and so on need for the limit to take over."""
@@ -150,7 +150,7 @@ class Dealer:
 
 
 def new_dealer(
-    model: Model, stacks: Seats, cuts: Floats, error: float, in_limit: bool, by_default: bool
+    model: Rule, stacks: Seats, cuts: Floats, error: float, in_limit: bool, by_default: bool
 ) -> Dealer:
     """A dealer whose allowance is about half of `error`, unless a default gives way to speed."""
     if model.bet is None:  # these games are short, whatever the stacks
@@ -159,7 +159,7 @@ def new_dealer(
     if in_limit:
         return Dealer(model, stacks, np.zeros(len(cuts)), caution, stride_gap)
     gap = stride_gap + limit_gap(model, stacks, cuts)
-    if model.meetings is everyone and gap <= 0.75 * error:  # more games cost less than any leaps
+    if model.antes and gap <= 0.75 * error:  # more games cost less than any leaps
         return Dealer(model, stacks, np.zeros(len(cuts)), caution, gap)
     deep = model.bet * depths_for(model, stacks, cuts, 0.3 * error)
     games = max(BATCH, (0.35 * float(cuts.max()) / error) ** 2)
@@ -175,7 +175,7 @@ def new_dealer(
     return Dealer(model, stacks, deep, caution, stride_gap + gap)
 
 
-def timing_dealer(model: Model, stacks: Seats, error: float, by_default: bool) -> Dealer:
+def timing_dealer(model: Rule, stacks: Seats, error: float, by_default: bool) -> Dealer:
     """The same for the rounds until the first ruin. Its allowance is a part of their mean."""
     players = len(stacks)
     if model.bet is None:
@@ -206,18 +206,18 @@ def _strides(at_stake: float, error: float) -> tuple[float, float]:
 
 def require_time(games: float, seconds: float) -> None:
     if seconds > MAX_SECONDS:
-        raise InputError(
+        raise OutOfReachError(
             f"So small an error needs about {games:.1e} games, or {seconds / 60:,.0f} minutes, and "
             f"the limit is {MAX_SECONDS / 60:.0f}. Ask for a larger error: twice as much takes a "
             "quarter of the games."
         )
 
 
-def _seconds_by_the_rules(model: Model, stacks: Seats, deep: Floats) -> float:
+def _seconds_by_the_rules(model: Rule, stacks: Seats, deep: Floats) -> float:
     """A guess at one game's work before its stacks are deep."""
     players = np.arange(2, len(stacks) + 1)
     short = np.array(sorted(stacks, reverse=True)[:-1]) < deep
-    if model.meetings is everyone and short.any():  # a leap is no longer than the shortest stack
+    if model.antes and short.any():  # a leap is no longer than the shortest stack
         deep, short = np.full(len(deep), deep[short].max()), players > 2
     bets = np.minimum(deep, sum(stacks) / players) / (model.bet or 1)
     stages = zip(players[short].tolist(), bets[short].tolist(), strict=True)
