@@ -1,6 +1,7 @@
 """The manual's examples run, its links lead somewhere, and its generated pages are current.
 
-A block fenced as `sh` or `python` is run. One fenced as `shell` needs a server or a user's file.
+A block fenced as `sh` or `python` is run, and one fenced with `file=NAME` is saved. One fenced as
+`shell` needs a server or a user's file.
 """
 
 import re
@@ -15,7 +16,7 @@ from oddsbase.cli.main import run
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+EXAMPLE = re.compile(r"^```(sh|python|\w+ file=\S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -32,6 +33,9 @@ def test_the_examples_run(cli, default_dataset, page):
     shutil.copytree(default_dataset, "data")
     names = {}
     for language, block in EXAMPLE.findall(page.read_text()):
+        if "file=" in language:
+            Path(language.partition("file=")[2]).write_text(block)
+            continue
         if language == "python":
             exec(compile(block, page.name, "exec"), names)
             continue

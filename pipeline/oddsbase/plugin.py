@@ -2,6 +2,7 @@
 
 from oddsbase.tables.declare import Column, Invariant, Table
 from oddsbase.tables.partitionings import ByTotal, Whole
+from oddsbase.tables.rule_tables import rule_table
 from oddsbase.tables.scope import Bound
 
-__all__ = ["Bound", "ByTotal", "Column", "Invariant", "Table", "Whole"]
+__all__ = ["Bound", "ByTotal", "Column", "Invariant", "Table", "Whole", "rule_table"]

@@ -130,7 +130,7 @@ def test_a_schedule_builds_repairs_publishes_and_outlives_a_failed_run(cli, proc
         assert "<html" in client.get("/").text
         name = "tower3+tower3_orders 00003-00012"
         processes.wait_for(lambda: name in listed("task_runs", "name"))
-        processes.wait_for(lambda: "The run failed" in " ".join(listed("artifacts", "data")))
+        processes.wait_for(lambda: "The run failed" in str(listed("artifacts", "data")))
         facts = "Repairing tower3/", "Published v2", "repaired 1 file"
         processes.wait_for(
             lambda: any(all(fact in text for fact in facts) for text in listed("artifacts", "data"))

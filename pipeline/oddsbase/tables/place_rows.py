@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from oddsbase.ruin.rules import named_model
+from oddsbase.ruin.rules import Rule
 from oddsbase.tables.declare import Column, Invariant, agree, are_probabilities
 
 TOTAL = Column("total", "integer", "The chips in play.")
@@ -11,10 +11,10 @@ PLAYER = Column("player", "integer", "Whose places these are: the holder of that
 ACCURACY = "Within 1e-9 relative, the smallest chances included."
 
 
-def solved_rows(model: str, bet: int, total: int, players: int) -> pl.DataFrame:
+def solved_rows(rule: Rule, total: int, players: int) -> pl.DataFrame:
     from oddsbase.ruin.chains.totals import solve_total
 
-    states, places, rounds = solve_total(named_model(model, bet), total, players)
+    states, places, rounds = solve_total(rule, total, players)
     seats = range(players)
     return pl.DataFrame(
         {
@@ -41,21 +41,23 @@ def place_columns(players: int) -> tuple[Column, ...]:
 
 
 def place_invariants(players: int) -> tuple[Invariant, ...]:
+    """Those of a fair rule."""
+    numbers = range(1, players + 1)
+    own_stack = pl.sum_horizontal(pl.col(f"stack_{n}") * (pl.col("player") == n) for n in numbers)
+    share = own_stack / pl.col("total")
+    is_fair = agree("a player wins with chance stack/total", pl.col("place_1"), share, 1e-12)
+    return (is_fair, *any_rule_invariants(players))
+
+
+def any_rule_invariants(players: int) -> tuple[Invariant, ...]:
     numbers = range(1, players + 1)
     stacks, places = [f"stack_{n}" for n in numbers], [f"place_{n}" for n in numbers]
-    own_stack = pl.sum_horizontal(pl.col(f"stack_{n}") * (pl.col("player") == n) for n in numbers)
     return (
         Invariant(
             "the stacks are positive, and add up to the total",
             (pl.min_horizontal(stacks) >= 1) & (pl.sum_horizontal(stacks) == pl.col("total")),
         ),
         are_probabilities(*places),
-        agree(
-            "a player wins with chance stack/total",
-            pl.col("place_1"),
-            own_stack / pl.col("total"),
-            1e-12,
-        ),
         agree("each player takes some place", pl.sum_horizontal(places), 1.0, 1e-12),
         *(
             agree(f"somebody takes {place}", pl.col(place).sum().over(stacks), 1.0, 1e-10)

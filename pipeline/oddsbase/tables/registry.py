@@ -9,14 +9,16 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from oddsbase.errors import InputError
-from oddsbase.tables.declare import Table
+import oddsbase_queries
+from oddsbase.errors import InputError, unknown
+from oddsbase.tables.declare import POLARS_TYPES, Table
 from oddsbase.tables.plugins import Plugin, load_plugin
 from oddsbase.tables.scope import Bound, Extras
 
 Tables = dict[str, Table[Any]]
 
-NAME = re.compile(r"[a-z][a-z0-9_]*")
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_FOLDERS_OF_A_RELEASE = ("csv", "files", "page", "sql")
 
 
 def all_tables(plugins: tuple[str, ...] = ()) -> Tables:
@@ -51,13 +53,25 @@ def _tables(plugins: tuple[Plugin, ...]) -> Tables:
         if not theirs:
             raise InputError(f"The plugin {plugin.name} declares no table. Give it a Table.")
         for table in theirs:
-            if table.name in tables or not NAME.fullmatch(table.name):
-                raise InputError(
-                    f"The plugin {plugin.name} can't call a table {table.name!r}. Choose a name"
-                    " that no other table has, of small letters, digits and underscores."
-                )
+            _check(table, plugin, tables)
             tables[table.name] = replace(table, source_hash=plugin.source_hash)
     return dict(sorted(tables.items()))
+
+
+def _check(table: Table[Any], plugin: Plugin, others: Tables) -> None:
+    """Its names become a folder's, and stand in SQL beside our views and queries."""
+    in_sql = (path.stem for path in Path(oddsbase_queries.__file__).parent.rglob("*.sql"))
+    taken = {*others, *in_sql, *_FOLDERS_OF_A_RELEASE}
+    if table.name in taken or not _NAME.fullmatch(table.name):
+        raise InputError(
+            f"The plugin {plugin.name} can't call a table {table.name!r}. Choose a name that no"
+            " other table has, nor a view or a query, of small letters, digits and underscores."
+        )
+    for column in table.columns:
+        if column.type not in POLARS_TYPES:
+            raise unknown(f"type of {table.name}.{column.name}:", column.type, POLARS_TYPES)
+    if not table.key or len({column.name for column in table.columns}) < len(table.columns):
+        raise InputError(f"The table {table.name} needs a key, and columns whose names differ.")
 
 
 def _tables_among(items: Iterable[object]) -> list[Table[Any]]:

@@ -83,7 +83,7 @@ class ByVariant:
 def _solve_variant(variant: Variant) -> pl.DataFrame:
     model, bet, total = variant
     rule = pl.lit(model).alias("model"), pl.lit(bet, pl.Int64).alias("bet")
-    return solved_rows(model, bet, total, 3).select(*rule, pl.all())
+    return solved_rows(named_model(model, bet), total, 3).select(*rule, pl.all())
 
 
 _total, _a, _b, _c = (pl.col(name) for name in ("total", "stack_1", "stack_2", "stack_3"))

@@ -3,6 +3,7 @@
 import polars as pl
 
 from oddsbase.ruin.chains.states import count_states
+from oddsbase.ruin.rules import TOWER
 from oddsbase.tables.declare import Column, Invariant, Table
 from oddsbase.tables.partitionings import ByTotal
 from oddsbase.tables.place_rows import (
@@ -22,7 +23,7 @@ EXTRA_TOWER4_TOTAL = Extras(
 
 
 def _solve_four(total: int) -> pl.DataFrame:
-    return solved_rows("tower", 1, total, 4)
+    return solved_rows(TOWER, total, 4)
 
 
 _total, _a, _b, _c, _d = (pl.col(name) for name in ("total", *(f"stack_{n}" for n in "1234")))

@@ -1,0 +1,113 @@
+"""A user's own tables, with no fork."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import oddsbase
+
+SEAT_ONE_HAS_AN_EDGE = """
+from fractions import Fraction
+from itertools import combinations
+from oddsbase import BettingRule
+from oddsbase.plugin import rule_table
+
+def round(stacks):
+    pairs = list(combinations([seat for seat, chips in enumerate(stacks) if chips], 2))
+    for i, j in pairs:
+        for gain, chance in (1, Fraction(2, 3)), (-1, Fraction(1, 3)):
+            after = list(stacks)
+            after[i] += gain
+            after[j] -= gain
+            yield chance / len(pairs), after
+
+EDGE = rule_table("edge", BettingRule(round), "The earlier seat has an edge.", max_total=5)
+"""
+# Its columns are named like those of our tables, but it is one file.
+TOTALS = """
+import polars as pl
+from oddsbase.plugin import Column, Invariant, Table, Whole
+
+key = tuple(Column(name, "integer", "A key.") for name in ("board", "rules", "total"))
+rows = pl.DataFrame({"board": [1, 2], "rules": [1, 1], "total": [7, 900]})
+SUMS = Table("sums", "Some sums.", "Exact.", key, (), Whole("two sums", 2), lambda _: rows,
+    invariants=(Invariant("a total is positive", pl.col("total") > 0),))
+"""
+BUILD = ["build", "--no-prefect", "--plugin", "mine.py"]
+
+
+@pytest.mark.slow
+def test_a_betting_rule_is_built_verified_queried_published_and_fetched(cli):
+    Path("mine.py").write_text(SEAT_ONE_HAS_AN_EDGE + TOTALS)
+    Path("oddsbase.toml").write_text(
+        "plugin = 'mine.py'\nmax_edge_total = 6\nonly = ['edge', 'sums']"
+    )
+    cli.rows("build", "--no-prefect", "--publish", "site")
+    assert "weren't checked" not in cli("verify").err
+    Path("oddsbase.toml").unlink()
+    Path("mine.py").unlink()
+
+    # From (1, 1, 1), player 1 is out first if they play and lose. Seats aren't merged.
+    rows = cli.rows("sql", "SELECT place_3 FROM edge WHERE total = 3 ORDER BY player")
+    assert [row["place_3"] for row in rows] == pytest.approx([Fraction(n, 9) for n in (2, 3, 4)])
+    assert cli.rows("sql", "SELECT count(*) AS n FROM edge WHERE total = 6") == [{"n": 30}]
+    assert "edge, sums weren't checked" in cli("verify").err
+    assert not cli.rows("build", "--no-prefect", "--only", "dice")[0]["files_removed"]
+
+    copy = oddsbase.fetch("site", "copy", max_total=4)
+    assert oddsbase.connect(copy).sql("SELECT sum(total) FROM sums").fetchall() == [(907,)]
+    assert "The earlier seat has an edge." in Path("site/v1/DICTIONARY.md").read_text()
+    assert "mine.py" not in Path("site/v1/manifest.json").read_text()
+
+
+@pytest.mark.slow
+def test_a_changed_plugin_rebuilds_its_table_and_its_invariants_hold_the_build(cli):
+    Path("mine.py").write_text(TOTALS)
+    cli.rows(*BUILD, "--only", "sums")
+    assert not cli.rows(*BUILD, "--only", "sums")[0]["changed"]
+    Path("mine.py").write_text(TOTALS.replace("900", "901"))
+    cli.rows(*BUILD, "--only", "sums")
+    assert cli.rows("sql", "SELECT max(total) AS n FROM sums") == [{"n": 901}]
+    Path("mine.py").write_text(TOTALS.replace("900", "-1"))
+    assert "a total is positive" in cli.refused(*BUILD, "--only", "sums", code=1)
+
+
+def test_a_plugins_bound_is_a_setting(cli):
+    Path("mine.py").write_text(SEAT_ONE_HAS_AN_EDGE)
+    plan = [*BUILD, "--only", "edge", "--dry-run", "--bound"]
+    assert cli.rows(*plan, "max-edge-total=4")[0]["estimated_rows"] == 3 * (1 + 3)
+    assert "past the limit" in cli.refused(*plan, "max_edge_total=9999")
+    assert "Did you mean max_edge_total?" in cli.refused(*plan, "max_edg_total=4")
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        (None, "There is no plugin mine.py"),
+        ("x = 1", "declares no table"),
+        ("\n1 / 0", "line 2 failed: ZeroDivisionError"),
+        ("def f(:", "SyntaxError"),
+        (TOTALS.replace('"sums"', '"tower3"'), "no other table has"),
+        (TOTALS.replace('"sums"', '"../x"'), "small letters"),
+        (TOTALS.replace('"sums"', '"tower3_any"'), "no other table has"),
+        (TOTALS.replace('"integer"', '"int"'), "Choose from"),
+    ],
+)
+def test_a_bad_plugin_is_refused_before_any_work(cli, source, cause):
+    if source:
+        Path("mine.py").write_text(source)
+    assert cause in cli.refused(*BUILD)
+    assert not Path("data").exists()
+
+
+def test_a_dataset_never_brings_code(cli, build):
+    build(5)
+    Path("data/evil.py").write_text("open('ran', 'w')")
+    Path("data/oddsbase.toml").write_text("plugin = 'evil.py'")
+    manifest = json.loads(Path("data/manifest.json").read_text())
+    Path("data/manifest.json").write_text(json.dumps(manifest | {"plugin": ["data/evil.py"]}))
+    build(6)
+    assert cli("verify").code == cli("tables").code == 0
+    assert not Path("ran").exists()
