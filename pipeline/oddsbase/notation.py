@@ -1,29 +1,79 @@
-"""Numbers as text, both ways."""
+"""Numbers as text, both ways. Every number that a user types or saves is read by `written`."""
 
 import re
+import unicodedata
 from decimal import Decimal
 from fractions import Fraction
+from typing import NamedTuple
 
 from oddsbase.errors import InputError
 
 MAX_NUMBER_LENGTH = 1000
 
-_DECIMAL = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
-_NUMBER = re.compile(rf"([-+]?)\s*({_DECIMAL})\s*(?:/\s*({_DECIMAL}))?\s*(%?)", re.ASCII)
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mil": 6, "mio": 6, "million": 6}
+_SCALES |= {"b": 9, "bn": 9, "billion": 9}
+CURRENCY = r"(?:(?:us|ca?|au?|r|t)?[$€£¥₹]|usd|eur|gbp|cad|aud|chf)"
+SUFFIX = rf"(?:%|bbs?|big blinds?|chips?|{'|'.join(_SCALES)})"
+_NUMBER = re.compile(
+    rf"'?(?P<sign>[-+]?) ?{CURRENCY}? ?(?P<late_sign>-?)(?P<digits>\.?\d(?:[\d.,'_ ]*\d)?)\.?"
+    rf"(?:e(?P<power>[-+]?\d{{1,3}}))? ?(?P<scale>{'|'.join(_SCALES)})?? ?"
+    rf"(?:(?P<percent>%)|(?P<blinds>bbs?|big blinds?)|{CURRENCY}|chips?)?",
+    re.ASCII,
+)
+_GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,'_ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+
+
+class Written(NamedTuple):
+    """A number as it was written, before its decimal mark is known."""
+
+    readings: dict[str, Fraction]
+    """Its value under each decimal mark with which it makes sense, the point first."""
+    digits: str
+    is_scaled: bool
+    unit: str
+    """`%`, `bb` or nothing. It leaves the value as it is."""
+
+
+def written(text: str) -> Written | None:
+    """The readings of `-1,250`, `3,50`, `67.6M`, `$10 000`, `6.76e7`, `35%` or `45bb`, if any."""
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
+    plain = plain.strip(" \t\n\u200b\u200e\u200f\ufeff").lower()
+    match = _NUMBER.fullmatch(plain) if len(plain) <= MAX_NUMBER_LENGTH else None
+    if not match or (match["sign"] and match["late_sign"]):
+        return None
+    power = int(match["power"] or 0) + _SCALES.get(match["scale"], 0)
+    sign = match["sign"] or match["late_sign"]
+    readings = {}
+    for mark in ".,":
+        whole, _, decimals = match["digits"].partition(mark)
+        if _GROUPED.fullmatch(whole or "0") and (decimals.isdigit() or not decimals):
+            whole = re.sub(r"\D", "", whole)
+            readings[mark] = Fraction(f"{sign}{whole}.{decimals}0e{power}")
+    unit = "bb" if match["blinds"] else match["percent"] or ""
+    return Written(readings, match["digits"], bool(match["scale"]), unit) if readings else None
 
 
 def parse_number(text: str, what: str = "number") -> Fraction:
-    """Read `0.35`, `35%`, `7/20` or `3.5e-1` exactly."""
+    """Read `0.35`, `35%`, `7/20` or `1,000` exactly. Where either mark fits, it is the point."""
     if len(text) > MAX_NUMBER_LENGTH:
         raise InputError(f"The {what} is longer than the limit of {MAX_NUMBER_LENGTH} characters.")
-    match = _NUMBER.fullmatch(text.strip().replace("−", "-"))
-    if not match:
+    top, slash, bottom = text.partition("/")
+    above, below = written(top), written(bottom if slash else "1")
+    if not (above and below) or "bb" in (above.unit, below.unit) or (slash and above.unit):
         raise InputError(f"{text.strip()!r} is not a {what}. Write it like 0.35, 35% or 7/20.")
-    sign, top, bottom, percent = match.groups()
-    divisor = Fraction(bottom or 1) * (100 if percent else 1)
+    value, divisor = (next(iter(side.readings.values())) for side in (above, below))
     if divisor == 0:
         raise InputError(f"The {what} {text.strip()!r} divides by zero.")
-    return Fraction(sign + top) / divisor
+    return value / divisor / (100 if above.unit or below.unit else 1)
+
+
+def whole_number(text: str) -> int | None:
+    """The whole number in `1,000`, `10k` or `16.0`, if it is one. `1.000` may be 1 or 1,000."""
+    number = written(text)
+    if not number or number.unit or re.fullmatch(r"[1-9]\d{0,2}\.000", number.digits):
+        return None
+    value = next(iter(number.readings.values()))
+    return int(value) if value.denominator == 1 else None
 
 
 def fraction_text(value: Fraction) -> str:

@@ -1,29 +1,21 @@
-"""Chips and money as people type them: `67.6M`, `326,800k`, `67.600.000`, `$10,000`, `50%`."""
+"""Chips and money, alone or in lists, in which a separator has one meaning."""
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
+from oddsbase.notation import CURRENCY, SUFFIX, Written, written
 
-MAX_AMOUNT_LENGTH = 60
+MAX_AMOUNT = 10**60
 SHELL_HINT = "Shells drop an unquoted $ and the digit after it: leave $ out, or use single quotes."
 
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mil": 6, "mio": 6, "million": 6}
-_SCALES |= {"b": 9, "bn": 9, "billion": 9}
-_CURRENCY = r"(?:(?:us|ca?|au?|r|t)?[$€£¥₹]|usd|eur|gbp|cad|aud|chf)"
-_SUFFIX = "|".join(["%", *_SCALES])
-_AMOUNT = re.compile(
-    rf"'?(?P<sign>[-+]?) ?{_CURRENCY}? ?(?P<late_sign>-?)(?P<digits>\.?\d(?:[\d.,'_ ]*\d)?)\.?"
-    rf"(?:e(?P<power>[-+]?\d{{1,2}}))? ?(?P<suffix>{_SUFFIX})? ?(?:{_CURRENCY}|chips?)?",
-    re.ASCII,
-)
-_GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,'_ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
-_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
-_MANGLED = re.compile(rf"0\d.*|0?,\d{{3}}.*|{_SUFFIX}|", re.IGNORECASE)
+# 415,00 may be 415,000 with a slip, so it doesn't show that 830,000 has decimals.
+_MAYBE_A_SLIP = re.compile(r"[1-9]\d{0,2}(,\d\d|,\d{4}|\.\d0|\.\d{3}0)")
+_MANGLED = re.compile(rf"0\d.*|0?,\d{{3}}.*|{SUFFIX}|", re.IGNORECASE)
 
 
 class Prizes(NamedTuple):
@@ -33,45 +25,60 @@ class Prizes(NamedTuple):
 
 def is_amount(text: str) -> bool:
     """Whether the text can be read as an amount, in some country."""
-    match = _match(text)
-    return bool(match and _readings(match["digits"]))
+    return written(text) is not None
 
 
-def decimal_mark(texts: Iterable[str], default: str | None = None) -> str | None:
-    """The decimal mark that these amounts show themselves to use, if they agree on one."""
-    shown = set()
-    for text in texts:
-        if ("." in text or "," in text) and (match := _match(text)):
-            readings = _readings(match["digits"])
-            shown |= set(readings) if len(readings) == 1 else set()
-    return default if not shown else shown.pop() if len(shown) == 1 else None
+def decimal_mark(texts: Iterable[str], default: str | None = None) -> str:
+    """The decimal mark that most of these amounts show. It is empty if they leave it in doubt."""
+    numbers = [n for text in texts if ("." in text or "," in text) and (n := written(text))]
+    shown = Counter(next(iter(n.readings)) for n in numbers if len(n.readings) == 1)
+    mark = max(shown, key=shown.__getitem__, default=default or "")
+    marked = [n for n in numbers if mark in n.digits and mark in n.readings and not n.is_scaled]
+    is_sure = any(len(n.readings) == 1 and not _MAYBE_A_SLIP.fullmatch(n.digits) for n in marked)
+    return mark if is_sure or not any(map(_is_either_way, marked)) else ""
 
 
 def parse_amount(
-    text: str, what: str, mark: str | None = None, *, percent: bool = False
+    text: str, what: str, mark: str | None = None, *, percent: bool = False, blinds: bool = False
 ) -> Fraction:
-    """One amount. `mark` is the decimal mark, if known. A percentage is read as its number."""
-    if text.isascii() and text.isdigit() and len(text) <= MAX_AMOUNT_LENGTH:
+    """One amount. `mark` is the `decimal_mark` of those beside it. `35%` is 35, and `45bb` 45."""
+    if text.isascii() and text.isdigit() and len(text) < 60:
         return Fraction(int(text))
-    shown, match = repr(text.strip()[:MAX_AMOUNT_LENGTH]), _match(text)
-    readings = _readings(match["digits"]) if match else {}
-    if not match or not readings or (match["suffix"] == "%" and not percent):
+    shown, number = repr(text.strip()[:60]), written(text)
+    allowed = {"": True, "%": percent, "bb": blinds}
+    if not number or not allowed[number.unit] or max(number.readings.values()) >= MAX_AMOUNT:
         raise InputError(f"{shown} is not a {what}. Write it like 1500, 67,600,000 or 67.6M.")
-    if match["sign"] == "-" or match["late_sign"]:
-        raise InputError(f"A {what} can't be negative, and {shown} is.")
-    digits = match["digits"]
-    if mark is None and "." in digits and _EITHER_WAY.fullmatch(digits) and not match["suffix"]:
+    mark = decimal_mark([text]) if mark is None else mark
+    if not mark and "." in number.digits and _is_either_way(number):
         raise InputError(
-            f"The {what} {shown} is ambiguous. Write {digits.replace('.', '')} if the point marks "
-            f"thousands, or {digits}0 if it marks decimals."
+            f"The {what} {shown} is ambiguous. Write {number.digits.replace('.', '')} if the point "
+            f"marks thousands, or {number.digits}0 if it marks decimals."
         )
-    value = Fraction(readings.get(mark or ".") or next(iter(readings.values())))
-    return value * Fraction(10) ** (int(match["power"] or 0) + _SCALES.get(match["suffix"], 0))
+    if (value := number.readings.get(mark or ".")) is None:
+        raise InputError(
+            f"The {what} {shown} doesn't fit the other amounts, in which a "
+            f"{'point' if mark == ',' else 'comma'} marks thousands. Check its digits, and write "
+            "all the amounts one way."
+        )
+    if value < 0:
+        raise InputError(f"A {what} can't be negative, and {shown} is.")
+    return value
 
 
-def typed_amounts(texts: Sequence[str], what: str, *, percent: bool = False) -> list[Fraction]:
+def common_unit(texts: Iterable[str], what: str) -> str:
+    """`%`, `bb` or nothing: the unit that all these amounts have, but for those of 0."""
+    units = {n.unit for n in map(written, texts) if n and any(n.readings.values())}
+    if len(units) > 1:
+        how = "in big blinds" if "bb" in units else "as a percentage"
+        raise InputError(f"Give every {what} {how}, or none.")
+    return "".join(units)
+
+
+def typed_amounts(
+    texts: Sequence[str], what: str, *, percent: bool = False, blinds: bool = False
+) -> list[Fraction]:
     """Amounts from a command line, where a shell may have been at them."""
-    texts = [text.strip() for text in texts]
+    texts = [text.strip().removesuffix(",") for text in texts]
     for text in texts:
         if _MANGLED.fullmatch(text):
             raise InputError(f"{text!r} is not a whole {what}. {SHELL_HINT}")
@@ -79,61 +86,55 @@ def typed_amounts(texts: Sequence[str], what: str, *, percent: bool = False) -> 
             raise InputError(
                 f"{text!r} is not a stack. Put spaces between stacks, and a point before decimals."
             )
-    texts = [text.removesuffix(",") for text in texts]
     mark = decimal_mark(texts)
-    return [parse_amount(text, what, mark, percent=percent) for text in texts]
+    return [parse_amount(text, what, mark, percent=percent, blinds=blinds) for text in texts]
 
 
 def parse_prizes(text: str) -> Prizes:
-    """A list such as `50/30/20`, `50,30,20`, `50% 30% 20%` or `$10,000, $6,000`."""
-    parts = _split_prizes(text.strip())
-    percents = {part.strip().endswith("%") for part in parts if part.strip() != "0"}
+    """A list such as `50/30/20`, `50% 30% 20%`, `$10,000, $6,000` or `5x10000`."""
+    parts = split_amounts(re.sub(r"(?<=\d) ?[x×*] ?", "x", text.strip("[] \n")), "prize")
+    return prizes_of([amount for part in parts for amount in repeated(part)])
+
+
+def prizes_of(parts: Sequence[str]) -> Prizes:
     amounts = typed_amounts(parts, "prize", percent=True)
     if not any(amounts):
-        raise InputError(f"Every prize in {text.strip()!r} is 0. {SHELL_HINT}")
-    if len(percents) > 1:
-        raise InputError("Give every prize as a percentage, or none: 50%/30%/20% or 500/300/200.")
-    return Prizes(amounts, percents == {True})
+        raise InputError(f"Every prize is 0, or there is none. {SHELL_HINT}")
+    return Prizes(amounts, common_unit(parts, "prize") == "%")
 
 
-def _split_prizes(text: str) -> list[str]:
-    if re.search(r"[/;|]", text):
-        return re.split(r"[/;|]", text)
-    text = re.sub(rf"(?i)({_CURRENCY}) (?=\d)", r"\1", text) if not text[:1].isdigit() else text
-    text = re.sub(rf"(?i)(?<=\d) (?=(?:{_SUFFIX}|{_CURRENCY})(?:[ ,]|$))", "", text)
+def repeated(part: str) -> list[str]:
+    """`5x10000` as five amounts."""
+    if not (match := re.fullmatch(r"(\d{1,9}) ?[x×*] ?(.+)", part)):
+        return [part]
+    if not 1 <= int(match[1]) < 100:
+        raise InputError(f"In {part!r} the count comes first, and is from 1 to 99: 5x10000.")
+    return [match[2]] * int(match[1])
+
+
+def split_amounts(text: str, what: str) -> list[str]:
+    """The parts of `50/30/20`, `50,30,20`, `50% 30% 20%` or `$10,000, $6,000`."""
+    if re.search(r"[/;|\t\n]", text := text.strip()):
+        return re.split(r"\s*[/;|]\s*|,?\s*[\t\n]\s*", text)
+    text = re.sub(rf"(?i)({CURRENCY}) (?=\d)", r"\1", text) if not text[:1].isdigit() else text
+    text = re.sub(rf"(?i)(?<=\d) (?=(?:{SUFFIX}|{CURRENCY})(?:[ ,]|$))", "", text)
     if " " in text:
         return [part for part in re.split(r",? +", text) if part != ","]
-    if _MANGLED.fullmatch(text):
+    parts, number = text.split(","), written(text)
+    is_list = not any(map(_MANGLED.fullmatch, parts))
+    if len(parts) == 1 or _MANGLED.fullmatch(text):
         return [text]
-    parts = text.split(",")
-    is_list = len(parts) > 1 and all(is_amount(x) and not _MANGLED.fullmatch(x) for x in parts)
-    match = _match(text)
-    if not (match and "." in _readings(match["digits"])):  # not one number, grouped by commas
-        if len(parts) > 1 and not is_list:
-            raise InputError(f"Can't split {text!r} into prizes. Use slashes: 10,000/6,000/4,000.")
-        return parts if is_list else [text]
-    if is_list:
-        values = [parse_amount(part, "prize", ".", percent=True) for part in parts]
-        if all(better >= worse for better, worse in pairwise(values)):
-            raise InputError(
-                f"The prizes {text!r} are ambiguous. Write {'/'.join(parts)} for {len(parts)} "
-                f"prizes, or {''.join(parts)} for one."
-            )
+    if not (number and "." in number.readings):  # not one number, grouped by commas
+        if not is_list:
+            raise InputError(f"Can't split {text!r} into {what}s. Use slashes: 10,000/6,000/4,000.")
+        return parts
+    if is_list and all(a >= b for a, b in pairwise(typed_amounts(parts, what, percent=True))):
+        raise InputError(
+            f"The {what}s {text!r} are ambiguous. Write {'/'.join(parts)} for {len(parts)} "
+            f"{what}s, or {''.join(parts)} for one."
+        )
     return [text]
 
 
-def _match(text: str) -> re.Match[str] | None:
-    if len(text) > MAX_AMOUNT_LENGTH:
-        return None
-    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
-    return _AMOUNT.fullmatch(plain.strip(" \t\u200b\u200e\u200f\ufeff").lower())
-
-
-def _readings(digits: str) -> dict[str, str]:
-    """The plain number, for each decimal mark under which the digits make sense."""
-    readings = {}
-    for mark in ".,":
-        whole, _, decimals = digits.partition(mark)
-        if _GROUPED.fullmatch(whole or "0") and (decimals.isdigit() or not decimals):
-            readings[mark] = re.sub(r"\D", "", whole or "0") + "." + (decimals or "0")
-    return readings
+def _is_either_way(number: Written) -> bool:
+    return len(set(number.readings.values())) > 1 and not number.is_scaled

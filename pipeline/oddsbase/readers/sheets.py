@@ -1,28 +1,79 @@
-"""Rows and cells from delimited text, whatever its separator."""
+"""Rows and cells from delimited text, whatever its separator, or from a workbook."""
 
 import csv
 import io
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from oddsbase.errors import InputError
+from oddsbase.progress import notice
+from oddsbase.readers.text import MAX_FILE_BYTES, decoded, read_bytes
 
 # A comma comes last, since it also stands inside numbers.
 SEPARATORS = ("\t", ";", "|", ",")
+_TOTAL = re.compile(
+    r"((grand|sub|table|chips?)_?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|overall)"
+    r"(_(\d+|of|all|on|the|table|chips?|stacks?|players?|counts?|in|play))*"
+    r"|(chips_)?in_play|all(_players|_chips)?"
+)
+_MOST_NAMED = 8
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: tuple[str, ...]
 
+    def cell(self, index: int | None) -> str:
+        return self.cells[index] if index is not None and index < len(self.cells) else ""
+
+
+class Headed(NamedTuple):
+    titles: list[Row]
+    header: Row
+    body: list[Row]
+    """Without blank rows, rules, and repeats of the header."""
+    likely_mark: str | None
+    """The default for `decimal_mark`: where semicolons part the cells, it is a comma."""
+
+
+def sheet_text(path: Path, together: Collection[str] = ()) -> str:
+    """A file's text. A workbook gives its first sheet, or those named in `together`, with tabs."""
+    raw = read_bytes(path)
+    if not raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return decoded(raw, path)
+    sheets = _worksheets(raw, path)
+    chosen = [name for name in sheets if name.casefold() in together] or list(sheets)[:1]
+    if others := [repr(name) for name in sheets if name not in chosen]:
+        notice(f"{path}: read the sheet {chosen[0]!r}, and passed over {', '.join(others)}.")
+    return "".join(f"{name}\n" * (len(chosen) > 1) + sheets[name] for name in chosen)
+
+
+def under_header(text: str, is_header: Callable[[Sequence[str]], bool]) -> Headed | None:
+    """The sheet that begins at the first header. Runs of spaces may part its cells."""
+    aligned = re.sub(r"(?m)^ +|(?<=\S)( {2,})", lambda gap: "\t" if gap[1] else "", text)
+    for separator in (find_separator(text), *SEPARATORS, None):
+        rows = split_rows(text, separator) if separator else split_rows(aligned, "\t")
+        for index, row in enumerate(rows):
+            if is_header(row.cells):
+                body = [later for later in rows[index + 1 :] if later.cells != row.cells]
+                return Headed(rows[:index], row, body, "," if separator == ";" else None)
+    return None
+
 
 def split_rows(text: str, separator: str | None = None) -> list[Row]:
-    """The rows that aren't blank, with their cells stripped. Titles and headers are kept."""
+    """The rows that aren't blank or rules, with their cells stripped."""
     if hint := re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE):  # as Excel writes it
         separator, text = hint[1], text[hint.end() - 1 :]
-    return _split(text, separator or find_separator(text))
+    delimiter = separator or find_separator(text)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [Row(reader.line_num, tuple(cell.strip() for cell in cells)) for cells in reader]
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} can't be read as a row: {error}.") from error
+    return [row for row in rows if "".join(row.cells).strip("-=:+")]
 
 
 def find_separator(text: str) -> str:
@@ -30,7 +81,7 @@ def find_separator(text: str) -> str:
     sample = "\n".join(text.split("\n", 200)[:200])
 
     def agreeing_rows(separator: str) -> int:
-        widths = Counter(len(row.cells) for row in _split(sample, separator))
+        widths = Counter(len(row.cells) for row in split_rows(sample, separator))
         return max((rows for width, rows in widths.items() if width > 1), default=0)
 
     return max(SEPARATORS, key=agreeing_rows)
@@ -41,10 +92,46 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")
 
 
-def _split(text: str, separator: str) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def is_total(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(column_name(label)))
+
+
+def say_passed_over(path: Path | str, rows: Iterable[Row]) -> None:
+    """Name the unused lines that hold a number."""
+    texts = ((row.line, " ".join(" ".join(row.cells).split())) for row in sorted(rows))
+    named = [(line, text) for line, text in texts if re.search(r"\d", text)]
+    if named:
+        shown = [f"line {line} ({text[:40]!r})" for line, text in named[:_MOST_NAMED]]
+        more = f", and {len(named) - len(shown):,} more up to line {named[-1][0]}"
+        notice(f"{path}: passed over {', '.join(shown)}{more * (len(named) > len(shown))}.")
+
+
+def _worksheets(raw: bytes, path: Path) -> dict[str, str]:
+    """Each sheet that has something in it, as lines with tabs."""
+    import zipfile
+
+    import fastexcel
+    import polars as pl
+
     try:
-        rows = [Row(reader.line_num, tuple(cell.strip() for cell in cells)) for cells in reader]
-    except csv.Error as error:
-        raise InputError(f"Line {reader.line_num} can't be read as a row: {error}.") from error
-    return [row for row in rows if any(row.cells)]
+        parts = zipfile.ZipFile(io.BytesIO(raw)).infolist() if raw.startswith(b"PK") else []
+        if sum(part.file_size for part in parts) > 8 * MAX_FILE_BYTES:
+            raise InputError(f"{path} unpacks to more than the limit of 512 MB. Save it as CSV.")
+        frames = pl.read_excel(
+            raw,
+            sheet_id=0,
+            has_header=False,
+            infer_schema_length=0,
+            read_options={"skip_rows": 0},
+            drop_empty_rows=False,
+            raise_if_empty=False,
+        )
+    except (zipfile.BadZipFile, fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
+        raise InputError(f"{path} isn't a workbook that can be read. Save it as CSV.") from error
+    # A fourth decimal keeps the number 1.125 from passing for thousands.
+    padded = pl.all().cast(pl.String).str.replace(r"^(\d{1,3}\.\d\d[1-9])$", "${1}0")
+    return {
+        name: frame.select(padded).write_csv(separator="\t", include_header=False)
+        for name, frame in frames.items()
+        if not frame.is_empty()
+    }

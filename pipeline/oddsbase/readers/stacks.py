@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
-from oddsbase.readers.amounts import decimal_mark, is_amount, parse_amount
+from oddsbase.readers.amounts import (
+    Prizes,
+    common_unit,
+    decimal_mark,
+    is_amount,
+    parse_amount,
+    split_amounts,
+    typed_amounts,
+)
 from oddsbase.readers.sheets import SEPARATORS, Row, column_name, find_separator, split_rows
 from oddsbase.readers.text import read_text
 
@@ -48,6 +56,26 @@ class Players(NamedTuple):
     stacks: list[Fraction]
     skipped: list[str]
     """The lines that were passed over though they aren't blank, for the user to see."""
+    prizes: Prizes | None = None
+    """Those that the file lists beside the players."""
+
+
+def typed_players(words: Sequence[str]) -> Players:
+    """Stacks from a command line, such as `67.6M`, `Ann:5000` or `45bb`."""
+    parts = [re.split("[:=]", word, maxsplit=1) for word in words]
+    names, texts = [part[0].strip() if part[1:] else "" for part in parts], [p[-1] for p in parts]
+    stacks = typed_amounts(texts, "stack", blinds=True)
+    common_unit(texts, "stack")
+    named = [name or f"Player {seat}" for seat, name in enumerate(names, start=1)]
+    return Players(named if any(names) else None, stacks, [])
+
+
+def parse_stacks(text: str) -> Players:
+    """Stacks on one line: `1500 900`, `1500/900` or `Ann: 1,500, Bo: 900`."""
+    if not re.search("[:=]", text):
+        return typed_players(split_amounts(text, "stack"))
+    parts = re.split(r",\s+|[;|/\t\n]", text.strip())
+    return typed_players(parts if parts[1:] else re.findall(r"[^:=]+[:=]\s*\S+|\S.*", text))
 
 
 class _Entry(NamedTuple):
