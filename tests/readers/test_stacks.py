@@ -20,7 +20,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_samples(read, path, encoding):
-    names, stacks, _ = read(path.read_text(), encoding)
+    names, stacks, *_ = read(path.read_text(), encoding)
     found = dict(zip(names, stacks, strict=True))
     assert found == {"Seat 1": 67_600_000, "Seat 2": 120_400_000, "Seat 3": 326_800_000}
 
