@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from api_page import api_page
+from commands_page import commands_page
 
 from oddsbase.dataset.query.definitions import named_queries, views
 from oddsbase.files import write_text
@@ -13,7 +14,7 @@ _GENERATED = "<!-- Written by `python docs/generate/reference.py`. Edit the sour
 
 
 def pages() -> dict[str, str]:
-    blocks = {"tables.md": _tables_page(), "api.md": api_page()}
+    blocks = {"tables.md": _tables_page(), "api.md": api_page(), "commands.md": commands_page()}
     return {name: "\n\n".join([_GENERATED, *page]) + "\n" for name, page in blocks.items()}
 
 

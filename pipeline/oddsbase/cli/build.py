@@ -39,9 +39,16 @@ def _option(
 def _bound_options() -> Iterator[inspect.Parameter]:
     for name, bound in all_bounds().items():
         if isinstance(bound, Bound):
-            yield _option(name, str, f"{bound.description} (default: {bound.default}).", "N")
+            yield _option(
+                name,
+                str,
+                f"{bound.description} (default: {bound.default}; at most {bound.limit:,}).",
+                "N",
+            )
         else:
-            yield _option(name, list[str], f"{bound.description}. Repeatable.", "N")
+            yield _option(
+                name, list[str], f"{bound.description}, up to {bound.limit:,}. Repeatable.", "N"
+            )
 
 
 _BUILD_OPTIONS = [

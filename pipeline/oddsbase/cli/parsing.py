@@ -56,11 +56,11 @@ def with_parameters(
 
 def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> int:
     """Run a function or a group as a command, and return its exit code."""
-    command = typer.main.get_command(target if isinstance(target, typer.Typer) else _alone(target))
+    command = command_of(target)
     for leaf in [command, *(command.commands.values() if isinstance(command, TyperGroup) else ())]:
         # A script may pass --data to every command, whether or not it reads the dataset.
         if not any("--data" in parameter.opts for parameter in leaf.params):
-            leaf.params.extend(typer.main.get_command(_alone(_ignore_data)).params)
+            leaf.params.extend(command_of(_ignore_data).params)
     try:
         code = command.main(_shield(arguments), f"oddsbase {name}", standalone_mode=False)
     except typer.TyperException as error:
@@ -71,7 +71,7 @@ def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> i
 
 def call_with_options(function: Callable[..., Any], options: Mapping[str, object]) -> Any:
     """Call a command from Python, so that its options mean what they do when typed."""
-    command = typer.main.get_command(_alone(function))
+    command = command_of(function)
     known = {
         name.removeprefix("--").replace("-", "_"): parameter
         for parameter in command.params
@@ -97,10 +97,13 @@ def call_with_options(function: Callable[..., Any], options: Mapping[str, object
         raise InputError(error.format_message()) from error
 
 
-def _alone(function: Callable[..., Any]) -> typer.Typer:
+def command_of(target: Callable[..., Any]) -> Any:
+    """Click's command for a function or a group."""
+    if isinstance(target, typer.Typer):
+        return typer.main.get_command(target)
     app = new_group()
-    app.command(context_settings=app.info.context_settings)(function)
-    return app
+    app.command(context_settings=app.info.context_settings)(target)
+    return typer.main.get_command(app)
 
 
 def _ignore_data(data: Annotated[str, typer.Option(hidden=True, expose_value=False)] = "") -> None:
