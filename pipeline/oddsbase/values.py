@@ -1,5 +1,6 @@
 """The numbers that callers give, checked and made exact."""
 
+import sys
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
@@ -24,6 +25,14 @@ def exact_probability(value: Number) -> Fraction:
     if not 0 <= chance <= 1:
         raise InputError("A probability must be between 0 and 1. Write it like 0.35, 35% or 7/20.")
     return chance
+
+
+def shown(value: Fraction | None, exact: bool = False) -> Fraction | float | None:
+    """A float, unless fractions are asked for or the value is beyond a float's range."""
+    if value is None or exact:
+        return value
+    fits = value == 0 or sys.float_info.min <= abs(value) <= sys.float_info.max
+    return float(value) if fits else value
 
 
 def whole(value: object, what: str, low: int, high: int) -> int:

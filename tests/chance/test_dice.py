@@ -75,6 +75,7 @@ def test_the_mean_of_a_large_sum():
         *("2x1:1,999999999:1", "d6+" * 2000 + "d6", None, 6),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_or_huge_die_is_refused(text):
     with pytest.raises(InputError):
         Die.parse(text)
@@ -136,3 +137,42 @@ def test_rejection_is_fair_and_takes_the_mean_number_of_throws(die, using, mean)
 def test_a_bad_simulation_is_refused(options):
     with pytest.raises(InputError):
         simulate_die(**{"die": "d6"} | options)
+
+
+def thrown(faces, count, score):
+    return Counter(score(sorted(throw)) for throw in product(faces, repeat=count))
+
+
+@pytest.mark.parametrize(
+    ("text", "ways"),
+    [
+        ("d%", Counter(range(1, 101))),
+        ("4dF", thrown([-1, 0, 1], 4, sum)),
+        ("3xcoin", thrown([0, 1], 3, sum)),
+        *((x, thrown(range(1, 7), 4, lambda t: sum(t[1:]))) for x in ("4d6kh3", "4d6k3", "4d6dl")),
+        ("2d20kl1", thrown(range(1, 21), 2, min)),
+        ("2d20kh + 5", thrown(range(1, 21), 2, lambda t: max(t) + 5)),
+        ("d6-d6", Counter(a - b for a, b in product(range(6), repeat=2))),
+        ("d4 - 2d3 - 1", Counter(a - b - c - 2 for a, b, c in product(range(4), *[range(3)] * 2))),
+        ("coin-[1,1,5]", Counter(a - b for a, b in product([0, 1], [1, 1, 5]))),
+        *((x, {-1: 1, 1: 2}) for x in ("1,1,-1", "1 1 -1", "[1, -1, 1]", "d{-1,1,1}")),
+    ],
+)
+def test_notation_against_every_throw(text, ways):
+    die = Die.parse(text)
+    assert die == Die.weighted(ways) == Die.parse(die.name)
+
+
+@given(st.lists(st.integers(-4, 9), min_size=2, max_size=4), st.integers(1, 4), st.integers(1, 4))
+def test_kept_dice_against_every_throw(faces, kept, dropped):
+    count = min(kept + dropped, 5)
+    highest = Die.weighted(thrown(faces, count, lambda t: sum(t[-kept:])))
+    lowest = Die.weighted(thrown(faces, count, lambda t: sum(t[:kept])))
+    assert Die.parse(f"{count}x{faces}kh{kept}") == highest
+    assert Die.parse(f"{count}x{faces}kl{kept}") == lowest
+
+
+@pytest.mark.parametrize("text", ["2d6kh3", "2d6kh0", "1,000", "1,2:3", "200d6kh3", "9d9999kh5"])
+def test_bad_notation_is_refused(text):
+    with pytest.raises(InputError):
+        Die.parse(text)

@@ -97,7 +97,7 @@ def test_a_float_counts_as_written_so_a_fair_bet_is_fair():
     "change",
     [
         *({"stake": stake} for stake in (0, -1, float("nan"), None)),
-        *({"pays": pays} for pays in ("1:0", "0:1", "-110", "x", None)),
+        *({"pays": pays} for pays in ("1:0", "0:1", "-11", "+50", "x", None)),
         *({"probability": probability} for probability in (None, 1.5)),
         {"odds": "1:1"},
     ],
@@ -105,3 +105,21 @@ def test_a_float_counts_as_written_so_a_fair_bet_is_fair():
 def test_a_bad_bet_is_refused(change):
     with pytest.raises(InputError):
         evaluate_bet(**{"probability": 0.5, "pays": "1:1"} | change)
+
+
+@pytest.mark.parametrize(
+    ("price", "ratio"),
+    [("+250", (5, 2)), (" -110", (10, 11)), (-110, (10, 11)), ("-1,250", (2, 25)), ("EVN", (1, 1))],
+)
+def test_a_signed_price_is_american_odds_in_a_bet(price, ratio):
+    assert evaluate_bet(probability=0.3, pays=price) == evaluate_bet(probability=0.3, pays=ratio)
+    assert evaluate_bet(odds=price, pays=ratio).verdict == "fair"
+    assert convert_odds(price).odds_against == ratio
+
+
+def test_the_other_readings_of_a_price():
+    assert evaluate_bet(probability="30%", pays="+250").mean == F(1, 20)
+    assert evaluate_bet(odds="37:1 against", pays=250).winnings[1] == (250, F(1, 38))
+    assert convert_odds("+250", form="against").odds_against == (250, 1)
+    assert convert_odds("3,50", form="decimal") == convert_odds("3.500", form="decimal")
+    assert convert_odds("EVN", form="american").probability == F(1, 2)

@@ -7,15 +7,16 @@ from fractions import Fraction
 from typing import Literal
 
 from oddsbase.chance.moments import mean_of, variance_of
-from oddsbase.chance.odds import Ratio, convert_odds, parse_ratio, ratio_text
+from oddsbase.chance.odds import Ratio, event_odds, parse_ratio, ratio_text
 from oddsbase.errors import InputError
-from oddsbase.values import Number, exact, exact_probability
+from oddsbase.results import Record, Result
+from oddsbase.values import Number, exact, exact_probability, shown
 
 Verdict = Literal["fair", "favorable", "unfair"]
 
 
 @dataclass(frozen=True)
-class Bet:
+class Bet(Result):
     """What a bet can win or lose, in rising order, each amount with its exact chance."""
 
     winnings: tuple[tuple[Fraction, Fraction], ...]
@@ -47,6 +48,19 @@ class Bet:
     def verdict(self) -> Verdict:
         return "fair" if self.mean == 0 else "favorable" if self.mean > 0 else "unfair"
 
+    def _records(self, exact: bool = False) -> list[Record]:
+        nets = [net for net, _ in self.winnings]
+        return [
+            {
+                "probability": shown(self.probability, exact),
+                "mean": shown(self.mean, exact),
+                "variance": shown(self.variance, exact),
+                "verdict": self.verdict,
+                "if_won": shown(max((net for net in nets if net > 0), default=None), exact),
+                "if_lost": shown(min((net for net in nets if net < 0), default=None), exact),
+            }
+        ]
+
 
 def evaluate_bet(
     *, pays: Ratio, probability: Number | None = None, odds: Ratio | None = None, stake: Number = 1
@@ -54,11 +68,12 @@ def evaluate_bet(
     """The distribution, mean, variance and verdict of a bet at house odds n:m.
 
     Give the event's `probability`, or the `odds` in its favour. A stake of k wins kn/m or loses k.
+    A price with a sign, such as `"+250"` or `"-110"`, is American odds.
     """
     if probability is not None and odds is None:
         chance = exact_probability(probability)
     elif odds is not None and probability is None:
-        chance = convert_odds(odds, form="for").probability
+        chance = event_odds(odds).probability
     else:
         raise InputError("Give either the odds in favour (--odds) or a probability, and not both.")
     house, gambler = parse_ratio(pays, "payout")

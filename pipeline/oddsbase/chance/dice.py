@@ -9,10 +9,12 @@ from fractions import Fraction
 from itertools import accumulate, product
 from math import lcm, log10
 
+from oddsbase.chance.kept_dice import highest_total
 from oddsbase.chance.moments import mean_of, variance_of
 from oddsbase.errors import InputError
 from oddsbase.notation import fraction_text
-from oddsbase.values import Number, exact, exact_probability, whole
+from oddsbase.results import Record, Result
+from oddsbase.values import Number, exact, exact_probability, shown, whole
 
 MAX_VALUES = 100_000
 MAX_FACE = 10**9
@@ -38,14 +40,21 @@ NAMED_WEIGHTS: dict[str, Mapping[int, int]] = {
     "backgammon": Counter(4 * a if a == b else a + b for a, b in product(_SIX, _SIX)),
 }
 
+_SMALL_DICE = {"coin": (0, 1), "df": (-1, 0, 1)}
+_NAMES = ["coin", *NAMED_WEIGHTS, *PLATONIC_SIDES]
+
 _WHOLE = r"-?[0-9]{1,18}"
-_MINUS_CONSTANT = r"(?=- ?[0-9]+ ?(?:$|[-+]))"
-_NEXT_TERM = re.compile(rf"\+|(?<=\w)(?<!\de) ?{_MINUS_CONSTANT}")
+_FACE = r"-?(?:0|[1-9][0-9]{0,17})"  # not the 000 of 1,000
+_FACES = re.compile(rf"(?:d?[\[{{] ?)?{_FACE}(?:(?: ?[,;] ?| ){_FACE})+(?: ?[\]}}])?")
+_MINUS_DIE = rf"- ?(?:[0-9]+ ?[x*×]? ?)?(?:d ?[0-9%f]|d?[\[{{]|{'|'.join(_NAMES)})"
+_MINUS = rf"(?=- ?[0-9]+ ?(?:$|[-+])|(?i:{_MINUS_DIE}))"
+_NEXT_TERM = re.compile(rf"\+|(?<=[\w%\]}}])(?<!\de) ?{_MINUS}")
+_KEEP = re.compile(r"(.+?) ?(k[hl]?|d[hl]) ?([0-9]{0,9})")
 _REPEATED = re.compile(r"([0-9]{1,18})(?: ?[x*×] ?| ?(?=[a-z]))(.+)")
 
 
 @dataclass(frozen=True)
-class Die:
+class Die(Result):
     """The values that a throw can show, in rising order, each with its exact chance.
 
     Make one with `parse`, `fair` or `weighted`, or add two.
@@ -85,20 +94,18 @@ class Die:
 
     @classmethod
     def parse(cls, text: str) -> "Die":
-        """Read `d6`, `2d6`, `d8+d4+1`, a name such as `backgammon`, or weights: `1:5,2:1`."""
+        """Read `2d6+1`, `4d6kh3`, a name such as `coin`, faces `1,1,2` or weights `1:5,2:1`."""
         if not isinstance(text, str) or len(text) > MAX_TEXT_LENGTH:
             raise InputError(
                 f"Write a die as text like d6, in at most {MAX_TEXT_LENGTH:,} letters."
             )
         tidy = " ".join(text.lower().replace("−", "-").split())
-        terms = [term.strip() for term in _NEXT_TERM.split(tidy)]
+        terms = [tidy] if _FACES.fullmatch(tidy) else [x.strip() for x in _NEXT_TERM.split(tidy)]
         if all(re.fullmatch(_WHOLE, term) for term in terms):
             raise _not_a_die(tidy)
         dice: list[tuple[int, Die]] = []
         for term in terms:
-            repeated = _REPEATED.fullmatch(term)
-            count, single = (int(repeated[1]), repeated[2]) if repeated else (1, term)
-            dice.append((whole(count, "number of dice", 1, MAX_DICE), _single(single, tidy)))
+            dice.append(_term(term, tidy))
             _check_size(dice)
         return _sum(dice)
 
@@ -128,6 +135,18 @@ class Die:
         _check_size([(1, self), (1, other)])
         return _sum([(1, self), (1, other)])
 
+    def _records(self, exact: bool = False) -> list[Record]:
+        ways, cases = self._ways()
+        return [
+            {
+                "value": value,
+                "probability": shown(chance, exact),
+                "at_most": shown(Fraction(so_far, cases), exact),
+                "at_least": shown(Fraction(cases - so_far + own, cases), exact),
+            }
+            for (value, chance), own, so_far in zip(self.faces, ways, accumulate(ways), strict=True)
+        ]
+
     def _ways(self) -> tuple[list[int], int]:
         """The chances as whole numbers over one denominator."""
         cases = lcm(*(p.denominator for _, p in self.faces))
@@ -140,6 +159,13 @@ def as_die(die: Die | str) -> Die:
 
 def _single(text: str, whole_text: str) -> Die:
     name = re.sub(r"[ _]", "-", text)
+    if name in _SMALL_DICE:
+        return Die.weighted(Counter(_SMALL_DICE[name]), name.replace("df", "dF"))
+    if name == "d%":
+        return Die.fair(100)
+    if _FACES.fullmatch(text):
+        faces = re.findall(_WHOLE, text)
+        return Die.weighted(Counter(map(int, faces)), f"[{','.join(faces)}]")
     if name in NAMED_WEIGHTS:
         return Die.weighted(NAMED_WEIGHTS[name], name)
     if name in PLATONIC_SIDES:
@@ -158,15 +184,32 @@ def _single(text: str, whole_text: str) -> Die:
     return Die.weighted(weights)
 
 
+def _term(text: str, whole_text: str) -> tuple[int, Die]:
+    """How many of which die. The count is negative for dice that are taken away."""
+    sign, text = (-1, text[1:].strip()) if re.match(_MINUS_DIE, text) else (1, text)
+    repeated = _REPEATED.fullmatch(text)
+    count, single = (int(repeated[1]), repeated[2]) if repeated else (1, text)
+    count = whole(count, "number of dice", 1, MAX_DICE)
+    if not (keep := _KEEP.fullmatch(single)):
+        return sign * count, _single(single, whole_text)
+    die, how, some = _single(keep[1], whole_text), keep[2], int(keep[3] or 1)
+    kept = whole(some if how[0] == "k" else count - some, "number of dice kept", 1, count)
+    up = -1 if how in ("kl", "dh") else 1
+    ways = {up * value: n for (value, _), n in zip(die.faces, die._ways()[0], strict=True)}
+    totals = {up * total: n for total, n in highest_total(ways, count, kept).items()}
+    name = f"{_repeated_name(count, die.name)}k{'h' if up > 0 else 'l'}{kept}"
+    return sign, Die.weighted(totals, name)
+
+
 def _check_size(dice: Sequence[tuple[int, Die]]) -> None:
-    if (count := sum(n for n, _ in dice)) == 1:
+    if (count := sum(abs(n) for n, _ in dice)) == 1 and dice[0][0] == 1:
         return
-    values = 1 + sum(n * (die.faces[-1][0] - die.faces[0][0]) for n, die in dice)
+    values = 1 + sum(abs(n) * (die.faces[-1][0] - die.faces[0][0]) for n, die in dice)
     if count > MAX_DICE or values > MAX_VALUES:
         raise InputError(
             f"A sum can have at most {MAX_DICE:,} dice, and span {MAX_VALUES:,} values."
         )
-    if values * sum(n * log10(die._ways()[1]) for n, die in dice) > MAX_DIGITS:
+    if values * sum(abs(n) * log10(die._ways()[1]) for n, die in dice) > MAX_DIGITS:
         raise InputError(f"The sum's fractions would pass {MAX_DIGITS:,} digits. Use fewer dice.")
 
 
@@ -181,22 +224,25 @@ def _sum(dice: Sequence[tuple[int, Die]]) -> Die:
         (low, _), (high, _) = die.faces[0], die.faces[-1]
         numerators, denominator = die._ways()
         by_value = {value: n for (value, _), n in zip(die.faces, numerators, strict=True)}
-        ways *= fmpz_poly([by_value.get(value, 0) for value in range(low, high + 1)]) ** count
-        cases *= denominator**count
-        lowest += low * count
+        values = range(low, high + 1) if count > 0 else range(high, low - 1, -1)
+        ways *= fmpz_poly([by_value.get(value, 0) for value in values]) ** abs(count)
+        cases *= denominator ** abs(count)
+        lowest += values[0] * count
     faces = ((value, Fraction(int(n), cases)) for value, n in enumerate(ways.coeffs(), lowest) if n)
     name = "+".join(_repeated_name(count, die.name) for count, die in dice)
-    return Die(tuple(faces), re.sub(rf"\+{_MINUS_CONSTANT}", "", name))
+    return Die(tuple(faces), re.sub(rf"\+{_MINUS}", "", name))
 
 
 def _repeated_name(count: int, name: str) -> str:
+    if count < 0:
+        return f"-{_repeated_name(-count, name)}"
     if count == 1:
         return name
-    return f"{count}{name}" if re.fullmatch(r"d\d+", name) else f"{count}x{name}"
+    return f"{count}{name}" if re.fullmatch(r"d(\d+|F)", name) else f"{count}x{name}"
 
 
 def _not_a_die(text: str) -> InputError:
     return InputError(
-        f"{text[:60]!r} is not a die. Write d6, 2d6, d8+d4+1, weights such as 1:5,2:1,\n"
-        f"or a name: {', '.join([*NAMED_WEIGHTS, *PLATONIC_SIDES])}."
+        f"{text[:60]!r} is not a die. Write d6, 2d6, d8-d4+1, 4d6kh3, d%, 4dF, faces such as 1,1,2,"
+        f"\nweights such as 1:5,2:1, or a name: {', '.join(_NAMES)}."
     )

@@ -10,6 +10,7 @@ from oddsbase.chance import craps, poker, roulette
 from oddsbase.chance.bets import Bet
 from oddsbase.chance.events import Outcomes, bet_on, equally_likely, graded_bet, shares
 from oddsbase.errors import InputError, unknown
+from oddsbase.results import Record, ResultDict
 
 FACES = range(1, 7)
 DOORS = {1, 2, 3}
@@ -73,17 +74,23 @@ WAGERS: dict[str, Callable[[], dict[str, Bet]]] = {
 }
 
 
+class _Bets(ResultDict[str, Bet]):
+    def _records(self) -> list[Record]:
+        return [{"bet": name, "pays": bet.pays} | bet._records()[0] for name, bet in self.items()]
+
+
 def game_outcomes(game: str) -> dict[str, Fraction]:
     """The exact chance of each outcome of a game, such as `poker`, `monty_hall` or `keno`."""
     experiments = EXPERIMENTS[_known(game)]().values()
-    return {name: chance for outcomes in experiments for name, chance in outcomes.items()}
+    chances = {name: chance for outcomes in experiments for name, chance in outcomes.items()}
+    return ResultDict(chances, ("outcome", "probability_exact"))
 
 
 def game_bets(game: str) -> dict[str, Bet]:
     """Each bet of a casino game, such as `craps`, for a unit stake at the usual payouts."""
     if (name := _known(game)) not in WAGERS:
         raise InputError(f"{name} has no standard payouts. These do: {', '.join(WAGERS)}.")
-    return WAGERS[name]()
+    return _Bets(WAGERS[name](), ())
 
 
 def _known(game: str) -> str:

@@ -7,20 +7,21 @@ from fractions import Fraction
 from typing import Literal, get_args
 
 from oddsbase.errors import InputError, unknown
-from oddsbase.notation import fraction_text
-from oddsbase.values import Number, exact, exact_probability
+from oddsbase.notation import amount_text, fraction_text
+from oddsbase.results import Record, Result
+from oddsbase.values import Number, exact, exact_probability, shown
 
 Form = Literal["probability", "for", "against", "decimal", "american"]
 Ratio = Number | tuple[Number, Number]
 
-_EVENS = ("evens", "even", "evs", "even money")
+_EVENS = ("evens", "even", "evs", "evn", "ev", "even money")
 # A hyphen parts 5-2, but not 5e-2.
 _RATIO_SIGN = re.compile(r":|to|(?<=\d) ?[-–]")
 _SIDE = re.compile(r"(.*\d) ?(against|for|on|in favou?r)")
 
 
 @dataclass(frozen=True)
-class Odds:
+class Odds(Result):
     """An event's chance, in each of the usual forms."""
 
     probability: Fraction
@@ -52,6 +53,18 @@ class Odds:
             return None
         return Fraction(100 * losses, wins) if wins <= losses else Fraction(-100 * wins, losses)
 
+    def _records(self, exact: bool = False) -> list[Record]:
+        return [
+            {
+                "probability": shown(self.probability, exact),
+                "odds_for": ratio_text(self.odds_for),
+                "odds_against": ratio_text(self.odds_against),
+                "decimal": shown(self.decimal, exact),
+                "american": shown(self.american, exact),
+                "probability_exact": self.probability,
+            }
+        ]
+
 
 def convert_odds(value: Ratio, *, form: Form | None = None) -> Odds:
     """Read a probability or odds, such as `35%`, `13:7 against` or `-110`, into every form.
@@ -61,6 +74,8 @@ def convert_odds(value: Ratio, *, form: Form | None = None) -> Odds:
     if form is not None and form not in get_args(Form):
         raise unknown("form of odds", str(form), get_args(Form))
     if isinstance(value, str):
+        if " ".join(value.lower().split()) in _EVENS and form != "probability":
+            return Odds(Fraction(1, 2))
         value = _tidied(value)
         if side := _SIDE.fullmatch(value):
             stated: Form = "against" if side[2] == "against" else "for"
@@ -70,8 +85,71 @@ def convert_odds(value: Ratio, *, form: Form | None = None) -> Odds:
     return Odds(_read(value, form) if form else _only_reading(value))
 
 
+def event_odds(value: Ratio) -> Odds:
+    """An event's odds. They are in its favour, unless they have a sign or say `against`."""
+    return convert_odds(value, form=None if _is_stated(value) else "for")
+
+
 def parse_ratio(value: Ratio, what: str) -> tuple[Fraction, Fraction]:
-    """Both sides of `5:2`, `5 to 2`, `5-2` or (5, 2). A number x, such as 5/2, is x:1."""
+    """Both sides of `5:2`, `5 to 2`, `5-2`, (5, 2) or the American +250. A number x is x:1."""
+    if not _is_signed(value):
+        return _ratio(value, what)
+    won, staked = convert_odds(value, form="american").odds_against
+    return Fraction(won), Fraction(staked)
+
+
+def ratio_text(ratio: tuple[Fraction | int, Fraction | int]) -> str:
+    return ":".join(fraction_text(Fraction(side)) for side in ratio)
+
+
+def value_note(text: str, form: Form | None) -> str | None:
+    """Which reading `convert_odds` takes, if people often mean another."""
+    if form is None and re.fullmatch(r"\d+ ?/ ?\d+", text := text.strip()):
+        return f"Read {text} as a probability. For a bookmaker's price, write `{text} against`."
+    if form == "decimal" and re.fullmatch(r"\d+,\d{3}", text := text.strip()):
+        return f"Read {text} as {text.replace(',', '')}. For decimals, write a point."
+    return None
+
+
+def event_note(text: str) -> str | None:
+    """The same for `event_odds`."""
+    odds = event_odds(text)
+    chance = f"a chance of {fraction_text(odds.probability)}"
+    if _is_signed(text):
+        return f"Read --odds {text.strip()} as American odds, {chance}."
+    if _is_stated(text) or odds.odds_for == (1, 1):
+        return None
+    return (
+        f"Read --odds {text.strip()} as odds in favour, {chance}. "
+        f"For odds against, write --odds '{text.strip()} against'."
+    )
+
+
+def payout_note(text: str) -> str | None:
+    """The same for a payout."""
+    won, staked = parse_ratio(text, "payout")
+    read = f"Read --pays {text.strip()} as"
+    if _is_signed(text):
+        return f"{read} American odds, {ratio_text((won, staked))}."
+    if len(_sides(text)) > 1 or "/" in text or won <= 1:
+        return None
+    rival = f"American odds, write +{text.strip()}"
+    if won < 100:
+        rival = f"decimal odds, which include the stake, write {amount_text(won - 1)}:1"
+    return f"{read} {amount_text(won)}:1. For {rival}."
+
+
+def _is_signed(value: Ratio) -> bool:
+    if isinstance(value, tuple) or len(_sides(value)) > 1:
+        return False
+    return str(value).lstrip().startswith(("+", "-", "−"))
+
+
+def _is_stated(value: Ratio) -> bool:
+    return _is_signed(value) or (isinstance(value, str) and bool(_SIDE.fullmatch(_tidied(value))))
+
+
+def _ratio(value: Ratio, what: str) -> tuple[Fraction, Fraction]:
     sides = _sides(value)
     if len(sides) > 2 or not sides:
         raise InputError(f"The {what} must have two sides, as in 5:2.")
@@ -79,10 +157,6 @@ def parse_ratio(value: Ratio, what: str) -> tuple[Fraction, Fraction]:
     if first < 0 or second < 0 or first == second == 0:
         raise InputError(f"The sides of the {what} can't be negative, or both 0. Write, say, 5:2.")
     return first, second
-
-
-def ratio_text(ratio: tuple[Fraction | int, Fraction | int]) -> str:
-    return ":".join(fraction_text(Fraction(side)) for side in ratio)
 
 
 def _tidied(text: str) -> str:
@@ -101,7 +175,7 @@ def _read(value: Ratio, form: Form) -> Fraction:
     if isinstance(value, str) and "%" in value and form != "probability":
         raise InputError(f"{value!r} is a percentage, so it can only be read as a probability.")
     if form in ("for", "against"):
-        first, second = parse_ratio(value, "odds")
+        first, second = _ratio(value, "odds")
         return (first if form == "for" else second) / (first + second)
     if isinstance(value, tuple) or len(_sides(value)) > 1:
         raise InputError(f"{value!r} is a ratio. Read it as odds for or against, not as {form}.")

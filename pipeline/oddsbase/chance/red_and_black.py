@@ -8,6 +8,7 @@ from typing import Literal
 
 from oddsbase.errors import InputError, unknown
 from oddsbase.markov.exact import expected_rewards
+from oddsbase.results import Result
 from oddsbase.values import Number, exact_probability, whole
 
 Strategy = Literal["timid", "bold"]
@@ -22,7 +23,7 @@ STAKES: dict[Strategy, Callable[[int, int], int]] = {
 
 
 @dataclass(frozen=True)
-class Prospects:
+class Prospects(Result):
     """The chance of reaching the target in red and black, and the mean number of games."""
 
     win: Fraction

@@ -1,7 +1,7 @@
 """The dice experiment: throws made from random numbers U in (0, 1]."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate, count
 from typing import Literal, get_args
@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from oddsbase.chance.dice import Die, as_die
 from oddsbase.errors import InputError, unknown
-from oddsbase.values import whole
+from oddsbase.results import Record, Result
+from oddsbase.values import shown, whole
 
 Method = Literal["ceiling", "quantile", "rejection"]
 
@@ -20,13 +21,27 @@ _BATCH = 2**18
 
 
 @dataclass(frozen=True)
-class Throws:
+class Throws(Result):
     """How often each value of a die came up in a simulation."""
 
     counts: dict[int, int]
     method: Method
     throws: int
     """The throws made. Under rejection these are the other die's, rejected ones included."""
+    _die: Die | None = field(default=None, compare=False)
+    _using: Die | str | None = field(default=None, compare=False)
+
+    def _records(self, exact: bool = False) -> list[Record]:
+        runs = sum(self.counts.values())
+        rows = self._die._records(exact) if self._die else [{"value": v} for v in self.counts]
+        for row, times in zip(rows, self.counts.values(), strict=True):
+            row |= {"count": times, "frequency": times / runs}
+        if self._die and self._using:
+            mean = shown(mean_throws(self._die, using=self._using), exact)
+            rows = [r | {"mean_throws": mean, "observed_throws": self.throws / runs} for r in rows]
+        # The cumulative chances go last, so that a count stands beside its probability.
+        last = ("at_most", "at_least")
+        return [dict(sorted(row.items(), key=lambda item: item[0] in last)) for row in rows]
 
 
 def simulate_die(
@@ -61,7 +76,7 @@ def simulate_die(
         levels = np.array([float(level) for level in accumulate(p for _, p in die.faces)])
         counts = _tally((np.searchsorted(levels, u) for u in _uniforms(random, runs)), sides)
     values = (value for value, _ in die.faces)
-    return Throws(dict(zip(values, counts.tolist(), strict=True)), method, throws)
+    return Throws(dict(zip(values, counts.tolist(), strict=True)), method, throws, die, using)
 
 
 def mean_throws(die: Die | str, *, using: Die | str) -> Fraction:
