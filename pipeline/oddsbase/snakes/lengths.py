@@ -14,7 +14,6 @@ from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags, squarings, variance_of_steps
 from oddsbase.markov.graph import fewest_counted, reverse
-from oddsbase.snakes.limits import MAX_LENGTH_ROWS
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
 
@@ -22,6 +21,7 @@ Unit = Literal["turns", "rolls"]
 
 TAIL = 1e-15
 MAX_STEPS = 500_000
+MAX_LENGTH_ROWS = 30_000_000
 
 # Chances that agree this closely are equal but for rounding, as when exactly half of games end.
 _TIE = 1e-13

@@ -4,7 +4,6 @@ from oddsbase.snakes.boards import FIXED_BOARDS
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import PRESETS
 
-MAX_LENGTH_ROWS = 30_000_000
 MAX_CUBE_TABLE_SIZE = 500
 MAX_CUBE_TABLE_ROWS = 6_000_000
 
@@ -23,6 +22,7 @@ def length_rows(game: Game) -> int:
     if _is_built_in(game):
         return 80_000
     from oddsbase.markov.dense import variance_of_steps
+    from oddsbase.snakes.lengths import MAX_LENGTH_ROWS
     from oddsbase.snakes.turns import turns_of
 
     turns = turns_of(game)
