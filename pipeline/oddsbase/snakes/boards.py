@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from oddsbase.errors import InputError
+from oddsbase.phrases import counted
 from oddsbase.values import whole
 
 DEFAULT_SIZE = 100
@@ -17,6 +18,8 @@ class Board:
     jumps: tuple[tuple[int, int], ...]
     size: int
     name: str
+    goal: int
+    """The winning square. Unless one is given, it is the last."""
 
     def __init__(
         self,
@@ -24,25 +27,42 @@ class Board:
         *,
         size: int = DEFAULT_SIZE,
         name: str = "custom",
+        goal: int | None = None,
     ) -> None:
         size = checked_size(size)
+        goal = size if goal is None else whole(goal, "goal", 1, size)
         try:
             pairs = [(a, b) for a, b in (jumps.items() if isinstance(jumps, Mapping) else jumps)]
         except (TypeError, ValueError) as error:
             raise InputError("Give the jumps as {from: to}, or as pairs of squares.") from error
         ends: dict[int, int] = {}
         for begin, end in pairs:
-            add_jump(ends, begin, end, size)
+            add_jump(ends, begin, end, size, goal)
         object.__setattr__(self, "jumps", tuple(sorted(ends.items())))
         object.__setattr__(self, "size", size)
         object.__setattr__(self, "name", str(name))
+        object.__setattr__(self, "goal", goal)
+
+    @property
+    def description(self) -> str:
+        """The board in plain sentences."""
+        ladders = [f"{begin} to {end}" for begin, end in self.jumps if end > begin]
+        snakes = [f"{begin} to {end}" for begin, end in self.jumps if end < begin]
+        goal = "the last" if self.goal == self.size else f"{self.goal}, which a counter may pass"
+        sentences = [f"The board has {counted(self.size, 'square')}, and the goal is {goal}."]
+        for kind, jumps in ("ladder", ladders), ("snake", snakes):
+            listed = f"{counted(len(jumps), kind)}: {', '.join(jumps)}" if jumps else f"no {kind}s"
+            sentences.append(f"It has {listed}.")
+        return " ".join(sentences)
 
 
 def checked_size(size: int) -> int:
     return whole(size, "board's size", 1, MAX_SIZE)
 
 
-def add_jump(ends: dict[int, int], begin: int, end: int, size: int) -> None:
+def add_jump(
+    ends: dict[int, int], begin: int, end: int, size: int, goal: int | None = None
+) -> None:
     """Add a jump to those of a board, unless it doesn't fit there."""
     begin, end = (whole(square, "square", 0, 10**9) for square in (begin, end))
     if max(begin, end) > size:
@@ -50,8 +70,11 @@ def add_jump(ends: dict[int, int], begin: int, end: int, size: int) -> None:
             f"Square {max(begin, end)} is past the last square, {size}. "
             "If the board is larger, give its size with --size, or as `size = N` in its file."
         )
-    if begin == size:
-        raise InputError(f"A jump begins on {size}, the last square, where the game is over.")
+    if begin == (goal or size):
+        raise InputError(
+            f"A jump begins on {begin}, the {'last square' if begin == size else 'goal'}, where "
+            "the game is over. If another square wins, give it with --goal, or as `goal = N`."
+        )
     if begin == 0:
         raise InputError("A jump begins on 0, which is off the board. Squares count from 1.")
     if begin == end:

@@ -1,6 +1,8 @@
 """How the game is played. Every solver, and the simulation, takes its moves from here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from oddsbase.errors import InputError
 from oddsbase.snakes.boards import MILTON_BRADLEY, Board
@@ -30,57 +32,72 @@ class Game:
     def __post_init__(self) -> None:
         if not isinstance(self.board, Board) or not isinstance(self.rules, Rules):
             raise InputError("Game takes a Board and Rules. For names and files, use snakes_game.")
-        if self.rules.start >= self.board.size:
+        if self.rules.start >= self.board.goal:
+            goal = "last square" if self.board.goal == self.board.size else "goal"
             raise InputError(
-                f"The start square, {self.rules.start}, must come before the last square of "
-                f"{self.board.name}, {self.board.size}."
+                f"The start square, {self.rules.start}, must come before the {goal} of "
+                f"{self.board.name}, {self.board.goal}."
             )
-        ends = dict(self.board.jumps)
-        ends = _chained(ends) if self.rules.chained else ends
+        ends = _chained(self._ends) if self.rules.chained else self._ends
         landing = tuple(ends.get(square, square) for square in range(self.board.size + 1))
         object.__setattr__(self, "landing", landing)
 
     def __str__(self) -> str:
         return f"{self.board.name} under {self.rules.name}"
 
+    @cached_property
+    def _ends(self) -> dict[int, int]:
+        return dict(self.board.jumps)
+
     def roll_six(self, position: Position, roll: int) -> Position:
         """Where a roll that goes again leads. Any other roll is one `move`, and ends the turn."""
         square, sixes, began = position
-        rules = self.rules
         if sixes == 2:
             return resting(self.punish_third_six(began))
-        reached = self.move(square, roll)
-        if reached == self.board.size:
-            return resting(reached)
-        if rules.third_six == "ordinary":
-            return reached, 1, 0
-        if rules.third_six == "cancel" and sixes == 0:
-            began = square
-        return reached, sixes + 1, began
+        return self._going_again(position, self.move(square, roll))
 
     def move(self, square: int, roll: int) -> int:
+        reached, may_jump = self.step(square, roll)
+        return self.landing[reached] if may_jump else reached
+
+    def step(self, square: int, roll: int) -> tuple[int, bool]:
+        """Where a roll puts the counter before any jump, and whether a jump there is taken."""
         rules = self.rules
         if rules.enter and square == rules.start:
             if roll not in rules.enter:
-                return square
+                return square, False
             if rules.entry == "first-square":
-                return self.landing[square + 1]
-        if square + roll > self.board.size:
-            return self.overshoot(square, roll)
-        return self.landing[square + roll] if roll else square
+                return square + 1, True
+        last = self.board.size
+        if square + roll <= last:
+            return square + roll, roll > 0
+        if rules.overshoot == "stay":
+            return square, False
+        if rules.overshoot == "win":
+            return last, True
+        bounced = max(last - (square + roll - last), min(rules.start, 1))
+        return bounced, rules.overshoot == "bounce"
 
-    def overshoot(self, square: int, roll: int) -> int:
-        goal, first_square = self.board.size, min(self.rules.start, 1)
-        bounced = max(goal - (square + roll - goal), first_square)
-        match self.rules.overshoot:
-            case "stay":
-                return square
-            case "win":
-                return goal
-            case "bounce":
-                return self.landing[bounced]
-            case "bounce-rest":
-                return bounced
+    def jumps_taken(self, position: Position, roll: int) -> Iterator[tuple[int, Position]]:
+        """The square of each jump that a roll takes, and where the roll would lead without it."""
+        goes_again = roll in self.rules.again
+        if goes_again and position[1] == 2:
+            square, may_jump, goes_again = 1, self.rules.third_six == "square-1-climb", False
+        else:
+            square, may_jump = self.step(position[0], roll)
+        while may_jump and square in self._ends:
+            yield square, self._going_again(position, square) if goes_again else resting(square)
+            square, may_jump = self._ends[square], self.rules.chained
+
+    def _going_again(self, position: Position, reached: int) -> Position:
+        square, sixes, began = position
+        if reached == self.board.goal:
+            return resting(reached)
+        if self.rules.third_six == "ordinary":
+            return reached, 1, 0
+        if self.rules.third_six == "cancel" and sixes == 0:
+            began = square
+        return reached, sixes + 1, began
 
     def punish_third_six(self, began: int) -> int:
         match self.rules.third_six:

@@ -61,9 +61,9 @@ def roll_table(game: Game) -> RollTable:
 
 def _explore(game: Game) -> tuple[list[Position], list[list[int]]]:
     """Every position, and for each the numbers of those that its rolls lead to."""
-    goal, rules = game.board.size, game.rules
-    plain_squares = (square for square in range(1, goal) if game.landing[square] == square)
-    squares = dict.fromkeys([goal, rules.start, *plain_squares])
+    rules = game.rules
+    plain_squares = (square for square, end in enumerate(game.landing) if 0 < square == end)
+    squares = dict.fromkeys([game.board.goal, rules.start, *plain_squares])
     numbers = {resting(square): number for number, square in enumerate(squares)}
     number = numbers.setdefault  # a new position gets the next
     rolls = [roll for roll, _ in rules.die.faces]

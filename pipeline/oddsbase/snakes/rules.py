@@ -16,6 +16,20 @@ Entry = Literal["move", "first-square"]
 MAX_CUBE_LIMIT = 2**20
 D6 = Die.parse("d6")
 
+_OVERSHOOTS: dict[Overshoot, str] = {
+    "stay": "isn't moved",
+    "win": "counts as landing on it",
+    "bounce": "bounces back, and takes any snake or ladder where it lands",
+    "bounce-rest": "bounces back, and takes no snake or ladder where it lands",
+}
+_THIRD_SIXES: dict[ThirdSix, str] = {
+    "ordinary": "is like the others",
+    "square-1": "sends the counter to square 1, where it takes no ladder",
+    "square-1-climb": "sends the counter to square 1, and up any ladder there",
+    "start": "sends the counter back to the start",
+    "cancel": "sends the counter back to where the turn began",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
@@ -59,6 +73,23 @@ class Rules:
         for rule, value in tidied.items():
             object.__setattr__(self, rule, value)
 
+    @property
+    def description(self) -> str:
+        """The rules in plain sentences."""
+        start = f"on square {self.start}" if self.start else "off the board"
+        sentences = [f"Counters start {start}, and move by the die {self.die.name}."]
+        if self.enter:
+            moved = "is moved in full" if self.entry == "move" else "moves one square"
+            sentences.append(f"Leaving the start takes {_any_of(self.enter)}, which {moved}.")
+        sentences.append(f"A roll past the last square {_OVERSHOOTS[self.overshoot]}.")
+        if self.again:
+            sentences.append(f"After {_any_of(self.again)}, the player rolls again.")
+            sentences.append(f"The third such roll in a turn {_THIRD_SIXES[self.third_six]}.")
+        if self.chained:
+            sentences.append("A jump that ends where another begins takes that one too.")
+        sentences.append(f"In money play the doubling cube goes up to {self.cube_limit:,}.")
+        return " ".join(sentences)
+
     def _rolls(self, rolls: object, rule: str) -> tuple[int, ...]:
         if isinstance(rolls, str) or not isinstance(rolls, Iterable):
             raise InputError(f"{rule} must be a list of rolls, such as [6], not {rolls!r}.")
@@ -76,6 +107,10 @@ def power_of_two(value: int, what: str, largest: int) -> int:
     if number.bit_count() != 1:
         raise InputError(f"The {what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
     return number
+
+
+def _any_of(rolls: tuple[int, ...]) -> str:
+    return f"a roll of {' or '.join(map(str, rolls))}"
 
 
 def _check_choice(what: str, value: object, choices: tuple[str, ...]) -> None:

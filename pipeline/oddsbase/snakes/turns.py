@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, groupby, takewhile
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -57,7 +57,10 @@ def too_slow(game: Game) -> InputError:
 def check_square(table: RollTable, square: int) -> int:
     """Refuse a square on which no turn starts, or from which the game may never end."""
     game = table.game
-    square = whole(square, "counter's square", 0, game.board.size - 1)
+    board = game.board
+    square = whole(square, "counter's square", 0, board.size - (board.goal == board.size))
+    if square == board.goal:
+        raise InputError(f"No turn starts on {square}: it is the goal, where the game is over.")
     if square in table.resting_on:
         if table.resting_on[square] in table.unsure:
             raise InputError(_why_unfinished(table, square))
@@ -123,11 +126,11 @@ def _why_unfinished(table: RollTable, square: int) -> str:
     chance = 0 if origin in table.dead else _chance_of_finishing(table, square)
     shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
     verdict = f"can't {'' if origin in table.dead else 'always '}be finished from square {square}"
-    ahead = list(takewhile(lambda s: game.landing[s] < s, count(dead[-1] + 1)))
+    ahead = list(takewhile(lambda s: game.landing[s] < s, range(dead[-1] + 1, game.board.goal)))
     wall = f" Nobody can pass the snakes on {_spans(ahead)}." if len(ahead) > 1 else ""
     return (
         f"{game} {verdict}: the chance of finishing is {shown}.{wall}\n"
-        f"The dead squares, from which {game.board.size} can't be reached: {_spans(dead)}. "
+        f"The dead squares, from which {game.board.goal} can't be reached: {_spans(dead)}. "
         "Change the board, the die or the overshoot rule."
     )
 

@@ -24,7 +24,7 @@ class ByBoard:
     unit_key: tuple[str, ...] = ("board",)
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
-        boards = {board.name: board for board in map(_board_of, kept)}
+        boards = {board.name: board for board in map(board_of, kept)}
         boards |= {name: board for name, board in _newest(scope)[0].items() if name in boards}
         boards |= {game.board.name: game.board for game in scope.games}
         return [
@@ -33,7 +33,7 @@ class ByBoard:
         ]
 
     def units(self, spec: Spec) -> list[Board]:
-        return [_board_of(spec)]
+        return [board_of(spec)]
 
     def coverage(self, specs: Sequence[Spec]) -> str:
         return ", ".join(spec["name"] for spec in specs)
@@ -52,7 +52,7 @@ class ByGame(Generic[Unit]):
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
         boards, rule_sets = _newest(scope)
         games = {(game.board.name, game.rules.name): game for game in scope.games}
-        for old in map(_game_of, kept):
+        for old in map(game_of, kept):
             board, rules = old.board.name, old.rules.name
             if (board, rules) not in games:
                 renewed = boards.get(board, old.board), rule_sets.get(rules, old.rules)
@@ -64,7 +64,7 @@ class ByGame(Generic[Unit]):
         ]
 
     def units(self, spec: Spec) -> Iterable[Unit]:
-        return self.split(_game_of(spec))
+        return self.split(game_of(spec))
 
     def coverage(self, specs: Sequence[Spec]) -> str:
         rule_sets: dict[str, list[str]] = {}
@@ -106,18 +106,20 @@ def _newest(scope: Scope) -> tuple[dict[str, Board], dict[str, Rules]]:
 
 
 def _board_spec(board: Board) -> Spec:
-    return {"name": board.name, "size": board.size, "jumps": [list(jump) for jump in board.jumps]}
+    spec = {"name": board.name, "size": board.size, "jumps": [list(jump) for jump in board.jumps]}
+    # Left out where it is the last square, so that such boards' files keep their fingerprints.
+    return spec if board.goal == board.size else spec | {"goal": board.goal}
 
 
-def _board_of(spec: Spec) -> Board:
-    return Board(spec["jumps"], size=spec["size"], name=spec["name"])
+def board_of(spec: Spec) -> Board:
+    return Board(spec["jumps"], size=spec["size"], name=spec["name"], goal=spec.get("goal"))
 
 
-def _game_of(spec: Spec) -> Game:
+def game_of(spec: Spec) -> Game:
     rules = dict(spec["rules"])
     faces = tuple((value, Fraction(chance)) for value, chance in rules.pop("die"))
     die = Die(faces, rules.pop("die_name", "die"))
-    return Game(_board_of(spec["board"]), Rules(die=die, **rules))
+    return Game(board_of(spec["board"]), Rules(die=die, **rules))
 
 
 def _label(*names: str) -> str:
