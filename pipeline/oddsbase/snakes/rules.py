@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from oddsbase.chance.dice import Die
 from oddsbase.errors import InputError, unknown
+from oddsbase.notation import fraction_text
 from oddsbase.snakes.boards import MAX_SIZE
 from oddsbase.values import whole
 
@@ -75,9 +76,9 @@ class Rules:
 
     @property
     def description(self) -> str:
-        """The rules in plain sentences."""
+        """How counters move, in plain sentences."""
         start = f"on square {self.start}" if self.start else "off the board"
-        sentences = [f"Counters start {start}, and move by the die {self.die.name}."]
+        sentences = [f"Counters start {start}. {_rolls_of(self.die)}"]
         if self.enter:
             moved = "is moved in full" if self.entry == "move" else "moves one square"
             sentences.append(f"Leaving the start takes {_any_of(self.enter)}, which {moved}.")
@@ -87,7 +88,6 @@ class Rules:
             sentences.append(f"The third such roll in a turn {_THIRD_SIXES[self.third_six]}.")
         if self.chained:
             sentences.append("A jump that ends where another begins takes that one too.")
-        sentences.append(f"In money play the doubling cube goes up to {self.cube_limit:,}.")
         return " ".join(sentences)
 
     def _rolls(self, rolls: object, rule: str) -> tuple[int, ...]:
@@ -107,6 +107,16 @@ def power_of_two(value: int, what: str, largest: int) -> int:
     if number.bit_count() != 1:
         raise InputError(f"The {what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
     return number
+
+
+def _rolls_of(die: Die) -> str:
+    (low, _), (high, _) = die.faces[0], die.faces[-1]
+    if low == high:
+        return f"Every roll is {low}."
+    if len(die.faces) == high - low + 1 and len({chance for _, chance in die.faces}) == 1:
+        return f"A roll is from {low} to {high}, each as likely as another."
+    chances = ", ".join(f"{roll} ({fraction_text(chance)})" for roll, chance in die.faces)
+    return f"The rolls, with their chances, are {chances}."
 
 
 def _any_of(rolls: tuple[int, ...]) -> str:

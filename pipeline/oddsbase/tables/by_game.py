@@ -98,6 +98,21 @@ class ByGame(Generic[Unit]):
         return {"board": _board_spec(game.board), "rules": needed}
 
 
+def definitions(specs: Iterable[Spec]) -> list[tuple[str, str, str]]:
+    """The kind, name and description of each board and rule set that these files' specs hold."""
+    found = {}
+    # Only some tables' specs have the cube's limit and the die's name, so the fullest come last.
+    for spec in sorted(specs, key=lambda spec: len(spec.get("rules", ()))):
+        board = board_of(spec.get("board", spec))
+        found["board", board.name] = board.description
+        if "rules" in spec:
+            rules = game_of(spec).rules
+            cube = f" In money play the doubling cube goes up to {rules.cube_limit:,}."
+            has_cube = "cube_limit" in spec["rules"]
+            found["rule set", rules.name] = rules.description + (cube if has_cube else "")
+    return [(kind, name, text) for (kind, name), text in sorted(found.items())]
+
+
 def _newest(scope: Scope) -> tuple[dict[str, Board], dict[str, Rules]]:
     """A name has one meaning in the dataset: the last that it was given."""
     games = scope.redefined + scope.games
