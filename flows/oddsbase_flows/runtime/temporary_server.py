@@ -5,6 +5,7 @@ It keeps no history: the manifest and the run log are the record.
 
 import asyncio
 import fcntl
+import gc
 import os
 import shutil
 import socket
@@ -40,12 +41,15 @@ def _serve(listener: socket.socket, scheduling: bool) -> None:
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
         PREFECT_SERVER_UI_API_URL="/api",
     )
+    gc.disable()  # Prefect's start makes a million objects, and none is garbage
     import uvicorn
     from prefect.server.api.server import create_app
 
     async def start() -> None:
         await _create_database(home / "prefect.db")
         app = create_app(ephemeral=not scheduling, final=True)
+        gc.freeze()
+        gc.enable()
         await uvicorn.Server(uvicorn.Config(app, log_level="error")).serve([listener])
 
     asyncio.run(start())
@@ -58,20 +62,21 @@ async def _create_database(path: Path) -> None:
     from prefect.server.database import provide_database_interface
 
     template = user_cache_path("oddsbase") / f"prefect-{prefect.__version__}.db"
-    is_cached = template.exists() and _copy_database(template, path)
+    if template.exists() and _copy_database(template, path):
+        return
     await provide_database_interface().create_db()
-    if not is_cached:
-        with suppress(OSError):
-            template.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(template) as temporary:
-                if not _copy_database(path, temporary):
-                    raise OSError
+    with suppress(OSError):
+        template.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(template) as temporary:
+            if not _copy_database(path, temporary):
+                raise OSError
 
 
 def _copy_database(source: Path, target: Path) -> bool:
     try:
         with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
             old.backup(new)
+            new.execute("SELECT 1 FROM flow_run")  # an emptied file is a database too
     except sqlite3.Error:
         return False
     return True

@@ -1,6 +1,5 @@
 """A build's settings: flags over `oddsbase.toml` over defaults."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,6 +17,7 @@ from pydantic import (
 from oddsbase.dataset.config import DEFAULT_CONFIG, read_config
 from oddsbase.dataset.manifest import folder_named
 from oddsbase.errors import InputError, unknown
+from oddsbase.notation import whole_number
 from oddsbase.printing import Format
 from oddsbase.tables.registry import Tables, all_bounds, all_tables
 from oddsbase.tables.scope import Bound, Extras
@@ -32,10 +32,10 @@ def _listed(value: object) -> object:
 
 
 def _whole(value: object) -> object:
-    if isinstance(value, bool):
+    number = whole_number(value) if isinstance(value, str) else value
+    if number is None or isinstance(number, bool):
         raise ValueError("should be a whole number")
-    is_grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([, ]\d{3})+", value)
-    return re.sub("[, ]", "", str(value)) if is_grouped else value
+    return number
 
 
 _Whole = Annotated[int, BeforeValidator(_whole)]
