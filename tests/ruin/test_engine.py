@@ -213,7 +213,7 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
 @pytest.mark.parametrize(
     ("ask", "says"),
     [
-        (lambda: ruin_places([5] * 11), "2 to 10 players"),
+        (lambda: ruin_places([5] * 11), "at most 10 players"),
         (lambda: ruin_places((5, 0, 1)), "more than 0"),
         (lambda: ruin_places((5, 2.5, 1)), "whole numbers of chips"),
         (lambda: ruin_places((5, 3, 1), model="allin"), "Did you mean all-in"),
@@ -228,7 +228,7 @@ def test_states_are_counted_before_they_are_listed(players, spare, first, last):
         (lambda: ruin_orders(range(1, 10)), "at most 8 players"),
         (
             lambda: ruin_duration((900, 800, 700, 601), distribution=True),
-            "needs the whole chain",
+            "rounds, each of",
         ),
         (lambda: ruin_duration((9000, 8001), bet=2, distribution=True), "rounds, each of"),
         (lambda: ruin_places(range(1001, 1010), error=1e-6), "games, or .* minutes"),

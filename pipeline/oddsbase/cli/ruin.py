@@ -1,15 +1,16 @@
 """`oddsbase ruin` and `oddsbase duration`."""
 
-from typing import Annotated, Any
+from decimal import ROUND_CEILING, Context
+from typing import Annotated, Any, Literal
 
 import typer
 
 from oddsbase.cli import ruin_options as shared
 from oddsbase.cli.output import Output, prints_rows
 from oddsbase.errors import InputError
-from oddsbase.notation import plain_number
 from oddsbase.progress import notice
 from oddsbase.readers.stacks import Players
+from oddsbase.results import Record
 
 
 @prints_rows
@@ -25,34 +26,20 @@ def ruin(
     digits: shared.DigitsOption = None,
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
+    method: shared.MethodOption = None,
+    skill: shared.SkillOption = None,
     *,
     output: Output,
 ) -> None:
-    """Each player's chance of each place, when fair bets go on until one has all the chips."""
+    """Each player's chance of each place, when bets go on until one has all the chips."""
     from oddsbase.ruin.solve import ruin_orders, ruin_places
 
     players = shared.players_given(stacks, file)
-    options = _options(model, bet, exact, digits, error, seed)
+    options = _options(model, bet, exact, digits, error, seed, method, skill)
     if orders:
         _show_if_not_plain(stacks, players)
-        found = ruin_orders(players.stacks, **options)
-        rows: list[list[object]] = [
-            [
-                ">".join(map(str, order)),
-                found.chances[order],
-                *shared.accuracy(found.method, uncertainty, found.uncertainty_kind, output),
-            ]
-            for order, uncertainty in found.uncertainties.items()
-        ]
-        output.rows(["out_order", "probability", *shared.ACCURACY_COLUMNS], rows)
-        return
-    places = ruin_places(players.stacks, **options)
-    seats = zip(shared.labels(players), players.stacks, places.chances, strict=True)
-    rows = [[label, plain_number(stack), *chances] for label, stack, chances in seats]
-    for row, uncertainty in zip(rows, places.uncertainty, strict=True):
-        row += shared.accuracy(places.method, uncertainty, places.uncertainty_kind, output)
-    columns = [f"place_{place}" for place in range(1, len(rows) + 1)]
-    output.rows(["player", "stack", *columns, *shared.ACCURACY_COLUMNS], rows)
+    found = (ruin_orders if orders else ruin_places)(players.stacks, **options)
+    _print(found._records(), players, output)
 
 
 @prints_rows
@@ -64,35 +51,80 @@ def duration(
     distribution: Annotated[
         bool, typer.Option("--distribution", help="Give the chance of each number of rounds.")
     ] = False,
+    until: Annotated[
+        Literal["first", "end"] | None,
+        typer.Option(
+            "--until",
+            case_sensitive=False,
+            help="Count to the first ruin (the default), or until one player is left.",
+        ),
+    ] = None,
+    by_winner: Annotated[
+        bool, typer.Option("--by-winner", help="Give the whole game's mean length by who wins it.")
+    ] = False,
     exact: shared.ExactOption = False,
     digits: shared.DigitsOption = None,
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
+    method: shared.MethodOption = None,
+    skill: shared.SkillOption = None,
     *,
     output: Output,
 ) -> None:
-    """The number of rounds until the first player is ruined."""
-    from oddsbase.ruin.solve import ruin_duration
+    """The number of rounds until the first player is ruined, or until the game ends."""
+    from oddsbase.ruin.solve import ruin_duration, ruin_duration_by_winner
 
     if distribution and (exact or digits is not None):
         raise InputError("The distribution is given in floats. Leave out --exact and --digits.")
+    if by_winner and (distribution or until == "first"):
+        raise InputError(
+            "--by-winner gives means to the end. Use it with --until end, and no --distribution."
+        )
     players = shared.players_given(stacks, file)
     _show_if_not_plain(stacks, players)
-    options = _options(model, bet, exact, digits, error, seed)
-    found = ruin_duration(players.stacks, distribution=distribution, **options)
-    if found.distribution is not None:
-        output.rows(["rounds", "probability"], enumerate(found.distribution, start=1))
-        return
-    how = shared.accuracy(found.method, found.uncertainty, found.uncertainty_kind, output)
-    columns = ["mean_rounds", "var_rounds", *shared.ACCURACY_COLUMNS]
-    output.rows(columns, [[found.mean, found.variance, *how]])
+    options = _options(model, bet, exact, digits, error, seed, method, skill)
+    if by_winner:
+        records = ruin_duration_by_winner(players.stacks, **options)._records()
+    else:
+        options |= {"distribution": distribution, "until": until or "first"}
+        records = ruin_duration(players.stacks, **options)._records()
+    _print(records, players, output, approximate=[] if distribution else ["mean_rounds"])
 
 
 def _options(
-    model: str, bet: str, exact: bool, digits: int | None, error: str | None, seed: int
+    model: str,
+    bet: str,
+    exact: bool,
+    digits: int | None,
+    error: str | None,
+    seed: int,
+    method: str | None,
+    skill: str | None,
 ) -> dict[str, Any]:
+    typed = {"model": model, "exact": exact, "digits": digits, "seed": seed, "method": method}
     amounts = {"bet": shared.read_bet(bet), "error": shared.read_error(error)}
-    return {"model": model, "exact": exact, "digits": digits, "seed": seed, **amounts}
+    return {**typed, **amounts, "skill": shared.read_skill(skill)}
+
+
+def _print(records: list[Record], players: Players, output: Output, **look: list[str]) -> None:
+    if "player" in records[0]:
+        for record, label in zip(records, shared.labels(players), strict=True):
+            record["player"] = label
+    if limits := [record["unreached_below"] for record in records if record.get("unreached")]:
+        notice(
+            f"Where no game reached an outcome in {records[0]['games']:,}, its chance isn't known "
+            f"to be 0, but is under {_above(max(limits))} at 95% confidence. "
+            "--method exact gives it, or says what that would cost."
+        )
+    if output.format in ("table", "markdown", "latex") and "unreached" in records[0]:
+        for record in records:
+            names, below = record.pop("unreached"), record.pop("unreached_below")
+            record |= {name: f"<{_above(below)}" for name in (names or "").split()}
+    output.records(records, money=["stack"], **look)
+
+
+def _above(limit: float) -> str:
+    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(limit)):g}"
 
 
 def _show_if_not_plain(typed: list[str] | None, players: Players) -> None:

@@ -1,9 +1,10 @@
 """What `ruin`, `duration` and `deal` share: their options, and how they read the players."""
 
+import re
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -41,10 +42,26 @@ ErrorOption = Annotated[
     typer.Option(
         "--error",
         metavar="PART",
-        help="The uncertainty wanted where no exact method can serve, such as 0.0001 or 0.01%.",
+        help="The uncertainty wanted where no exact method is quick, such as 0.0001 or 0.01%.",
     ),
 ]
 SeedOption = Annotated[int, typer.Option("--seed", metavar="N", help="Fixes any sampling.")]
+MethodOption = Annotated[
+    Literal["exact", "sample"] | None,
+    typer.Option(
+        "--method",
+        case_sensitive=False,
+        help="Insist on an exact method, as far as memory allows, or on playing games.",
+    ),
+]
+SkillOption = Annotated[
+    str | None,
+    typer.Option(
+        "--skill",
+        metavar="S/S/…",
+        help="Each player's skill under tower, such as 1/1.5/2: 2 beats 1 in 2 bets out of 3.",
+    ),
+]
 
 ACCURACY_COLUMNS = ["method", "uncertainty", "uncertainty_kind"]
 
@@ -73,6 +90,16 @@ def read_bet(text: str) -> Fraction:
 
 def read_error(text: str | None) -> float | None:
     return None if text is None else float(min(parse_number(text, "fraction"), Fraction(1)))
+
+
+def read_skill(text: str | None) -> list[Fraction] | None:
+    if text is None:
+        return None
+    parts = text.split("/") if "/" in text else re.split(r"\s*[,;]\s*|\s+", text.strip())
+    try:
+        return [parse_number(part) for part in parts]
+    except InputError:
+        raise InputError(f"Can't read the skills {text[:60]!r}. Write them like 1/1.5/2.") from None
 
 
 def listed(amounts: Sequence[Fraction], suffix: str = "") -> str:

@@ -6,6 +6,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
+from oddsbase.notation import plain_number
+from oddsbase.results import Record, Result
+
 Number = float | Fraction | Decimal
 """A float, unless fractions or a number of digits were asked for."""
 UncertaintyKind = Literal["bound", "estimate", "standard_error"]
@@ -13,8 +16,43 @@ UncertaintyKind = Literal["bound", "estimate", "standard_error"]
 FORMULA, FRACTIONS = "formula", "fractions"
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Answer(Result):
+    """A sample's `uncertainty` is the root of the sum of the squares of two parts.
+
+    `standard_error` and `bias_allowance` have its shape, and are None where nothing was sampled.
+    """
+
+    games: int | None = None
+    """How many games were played."""
+    unreached: Mapping[tuple[int, ...], float] = field(default_factory=dict, hash=False)
+    """What no game reached, with the chance that it is under at 95% confidence.
+
+    The key is a player and a place, both from 1, or else an order.
+    """
+
+    def _parts(self, error: float | None, allowance: float | None) -> Record:
+        if self.games is None:
+            return {}
+        return {"standard_error": error, "bias_allowance": allowance, "games": self.games}
+
+    def _unreached(self, keys: Mapping[str, tuple[int, ...]]) -> Record:
+        """Of a row whose columns have these keys."""
+        if self.games is None:
+            return {}
+        below = {name: self.unreached[key] for name, key in keys.items() if key in self.unreached}
+        return {
+            "unreached": " ".join(below) or None,
+            "unreached_below": max(below.values(), default=None),
+        }
+
+
+def _accuracy(method: str, uncertainty: float | None, kind: UncertaintyKind) -> Record:
+    return {"method": method, "uncertainty": uncertainty, "uncertainty_kind": kind}
+
+
 @dataclass(frozen=True)
-class Places:
+class Places(_Answer):
     """Each player's chance of each place, with the players in the order given."""
 
     chances: tuple[tuple[Number, ...], ...]
@@ -23,10 +61,25 @@ class Places:
     uncertainty: tuple[float, ...]
     """For each player, the largest uncertainty of any of their chances."""
     uncertainty_kind: UncertaintyKind
+    standard_error: tuple[float, ...] | None = None
+    bias_allowance: tuple[float, ...] | None = None
+    _stacks: tuple[Fraction, ...] = field(default=(), compare=False)
+
+    def _records(self) -> list[Record]:
+        parts = self.standard_error, self.bias_allowance
+        places = {f"place_{n + 1}": n + 1 for n in range(len(self.chances))}
+        return [
+            {"player": i + 1, "stack": plain_number(self._stacks[i]) if self._stacks else None}
+            | dict(zip(places, chances, strict=True))
+            | _accuracy(self.method, self.uncertainty[i], self.uncertainty_kind)
+            | self._parts(*(part[i] if part else None for part in parts))
+            | self._unreached({name: (i + 1, place) for name, place in places.items()})
+            for i, chances in enumerate(self.chances)
+        ]
 
 
 @dataclass(frozen=True)
-class Orders:
+class Orders(_Answer):
     """The chance of each order of going out."""
 
     chances: Mapping[tuple[int, ...], Number]
@@ -37,11 +90,22 @@ class Orders:
     uncertainty_kind: UncertaintyKind
     uncertainties: Mapping[tuple[int, ...], float] = field(default_factory=dict)
     """Each order's own uncertainty, which for a tiny chance may be far below the largest."""
+    standard_error: float | None = None
+    bias_allowance: float | None = None
+
+    def _records(self) -> list[Record]:
+        return [
+            {"out_order": ">".join(map(str, order)), "probability": self.chances[order]}
+            | _accuracy(self.method, uncertainty, self.uncertainty_kind)
+            | self._parts(self.standard_error, self.bias_allowance)
+            | self._unreached({"probability": order})
+            for order, uncertainty in self.uncertainties.items()
+        ]
 
 
 @dataclass(frozen=True)
-class Duration:
-    """The number of rounds until the first ruin."""
+class Duration(_Answer):
+    """The number of rounds until the first ruin, or until one player is left."""
 
     mean: Number
     variance: Number
@@ -51,10 +115,49 @@ class Duration:
     uncertainty_kind: UncertaintyKind
     distribution: tuple[float, ...] | None = None
     """If asked for, the chances of 1, 2, … rounds, until less than 1e-15 is left."""
+    standard_error: float | None = None
+    bias_allowance: float | None = None
+
+    def _records(self) -> list[Record]:
+        if self.distribution is not None:
+            return [{"rounds": n, "probability": p} for n, p in enumerate(self.distribution, 1)]
+        return [
+            {"mean_rounds": self.mean, "var_rounds": self.variance}
+            | _accuracy(self.method, self.uncertainty, self.uncertainty_kind)
+            | self._parts(self.standard_error, self.bias_allowance)
+        ]
 
 
 @dataclass(frozen=True)
-class Equities:
+class DurationByWinner(_Answer):
+    """The mean length of the whole game given who wins it, with the players in the order given."""
+
+    wins: tuple[Number, ...]
+    means: tuple[Number | None, ...]
+    """None for a player whom no sampled game saw win, or whose chance is too small for floats."""
+    method: str
+    uncertainty: tuple[float | None, ...]
+    """Of each mean, in rounds."""
+    uncertainty_kind: UncertaintyKind
+    win_errors: tuple[float, ...]
+    """The uncertainty of each chance of winning."""
+    standard_error: tuple[float | None, ...] | None = None
+    bias_allowance: tuple[float | None, ...] | None = None
+
+    def _records(self) -> list[Record]:
+        parts = self.standard_error, self.bias_allowance
+        return [
+            {"player": i + 1, "win": win, "mean_rounds": self.means[i]}
+            | _accuracy(self.method, self.uncertainty[i], self.uncertainty_kind)
+            | {"win_error": self.win_errors[i]}
+            | self._parts(*(part[i] if part else None for part in parts))
+            | self._unreached({"win": (i + 1, 1)})
+            for i, win in enumerate(self.wins)
+        ]
+
+
+@dataclass(frozen=True)
+class Equities(_Answer):
     """Each player's mean prize, unrounded, with the players in the order given."""
 
     values: tuple[float, ...]
@@ -62,3 +165,5 @@ class Equities:
     uncertainty: tuple[float, ...]
     """For each player, in the units of the prizes."""
     uncertainty_kind: UncertaintyKind
+    standard_error: tuple[float, ...] | None = None
+    bias_allowance: tuple[float, ...] | None = None

@@ -7,10 +7,8 @@ from oddsbase.blas import one_blas_thread
 from oddsbase.errors import InputError
 from oddsbase.ruin.formulas import methods as formulas
 from oddsbase.ruin.formulas import three
-from oddsbase.ruin.method import Method, OutOfReachError
+from oddsbase.ruin.method import QUICK_SECONDS, Method, OutOfReachError
 from oddsbase.ruin.request import Request
-
-QUICK_SECONDS = 3.0
 
 
 def methods() -> Iterator[Method]:
@@ -54,16 +52,14 @@ def _no_method(request: Request) -> InputError:
     rule, players = request.rule, len(request.stacks)
     if request.method == "sample" and (rule.by_lot or rule.written or request.distribution):
         return InputError("This is always solved exactly. Leave out --method sample.")
-    if rule.in_limit and request.precision.beyond_floats:
+    if rule.in_limit and (request.precision.beyond_floats or request.method == "exact"):
         return InputError(
-            "The Brownian limit has no exact fractions, and has digits only for three players. "
-            "Ask for floats, or use the model tower."
+            "Past three players, the Brownian limit has no exact method. "
+            "Leave out --method exact, --exact and --digits."
         )
-    if rule.in_limit and request.method == "exact":
+    if request.question == "equities" and (request.method == "exact" or rule.written):
         return InputError(
-            "The Brownian limit is exact only for two or three players. "
-            "Leave out --method exact, or use the model tower."
+            f"A chain has at most 10 players, not {players}. Sampling the model tower takes more."
         )
-    return InputError(
-        f"This is answered for 2 to 10 players, not {players}. The model icm takes more."
-    )
+    remedy = "" if request.question in ("rounds", "winners") else " The model icm takes more."
+    return InputError(f"This is answered for at most 10 players, not {players}.{remedy}")

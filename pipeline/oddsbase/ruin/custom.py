@@ -54,7 +54,7 @@ class _CheckedRounds:
         self._known: dict[tuple[int, ...], Outcomes] = {}
 
     def moves(self, stacks: Stacks) -> Moves:
-        source, afters, one_in = [], [], []
+        source, afters, out_of = [], [], []
         for index, state in enumerate(map(tuple, stacks.T.tolist())):
             if state not in self._known:
                 self._known[state] = self._outcomes(state)
@@ -63,8 +63,8 @@ class _CheckedRounds:
             for after, chance in self._known[state].items():
                 source.append(index)
                 afters.append(after)
-                one_in.append(1 / chance)
-        return Moves(np.array(source), np.array(afters).T.copy(), np.array(one_in, object))
+                out_of.append(1 / chance)
+        return Moves(np.array(source), np.array(afters).T.copy(), np.array(out_of, object))
 
     def _outcomes(self, state: tuple[int, ...]) -> Outcomes:
         given: Any = self.rule.round(state)

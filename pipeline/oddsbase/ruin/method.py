@@ -7,6 +7,8 @@ from typing import Any
 from oddsbase.errors import InputError
 from oddsbase.ruin.request import Kind, Question, Request
 
+QUICK_SECONDS = 3.0
+
 
 class OutOfReachError(InputError):
     """A method can't meet the request within its limits. Another may."""
@@ -18,7 +20,7 @@ class Method:
     """The `--method` that asks for it. None for an approximation that plays no games."""
     applies: Callable[[Request], bool]
     answers: Mapping[Question, Callable[[Request], Any]]
-    """Each gives `Places`, `Equities`, `Orders` or `Duration`, or None if it misses the error."""
+    """Each gives one of `answers`, or None if it misses the error wanted."""
     seconds: Callable[[Request], float] = lambda request: 0.0
     """Its work, counted and not timed, so that every machine chooses the same method."""
 

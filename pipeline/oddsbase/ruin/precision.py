@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from oddsbase.errors import InputError
-from oddsbase.ruin.answers import Duration, Number, Orders, Places
+from oddsbase.ruin.answers import Duration, DurationByWinner, Number, Orders, Places
 from oddsbase.values import whole
 
 MAX_DIGITS = 10_000
@@ -38,18 +39,34 @@ class Precision:
     def orders(self, found: Orders) -> Orders:
         chances, errors = {}, {}
         for order, chance in found.chances.items():
-            (chances[order],), errors[order] = self._rounded([chance], found.uncertainty)
+            chances[order], errors[order] = self._one(chance, found.uncertainty)
         largest = max(errors.values())
         return replace(found, chances=chances, uncertainty=largest, uncertainties=errors)
 
     def duration(self, found: Duration) -> Duration:
-        (mean,), error = self._rounded([found.mean], found.uncertainty)
+        mean, error = self._one(found.mean, found.uncertainty)
         return replace(found, mean=mean, variance=self._number(found.variance), uncertainty=error)
+
+    def by_winner(self, found: DurationByWinner) -> DurationByWinner:
+        wins, win_errors = zip(*map(self._one, found.wins, found.win_errors), strict=True)
+        means, errors = zip(*map(self._one, found.means, found.uncertainty), strict=True)
+        return replace(found, wins=wins, means=means, uncertainty=errors, win_errors=win_errors)
+
+    def _one(self, value: Any, error: Any) -> tuple[Any, Any]:
+        (rounded,), error = self._rounded([value], error)
+        return rounded, error
 
     def _rounded(self, values: Iterable[Number], error: float) -> tuple[tuple[Number, ...], float]:
         pairs = [(value, self._number(value)) for value in values]
-        slips = (abs(Fraction(new) - old) for old, new in pairs if isinstance(old, Fraction))
-        return tuple(new for _, new in pairs), up(Fraction(error) + max(slips, default=0))
+        # A float is printed as the shortest decimal that stands for it, which is another number.
+        slips = (
+            abs(Fraction(form) - old)
+            for old, new in pairs
+            if isinstance(old, Fraction)
+            for form in ([new, repr(new)] if isinstance(new, float) else [new])
+        )
+        slip = max(slips, default=0)
+        return tuple(new for _, new in pairs), up(Fraction(error) + slip) if slip else error
 
     def _number(self, value: Number) -> Number:
         if self.exact or not isinstance(value, Fraction):
@@ -64,6 +81,8 @@ FLOATS = Precision(exact=False, digits=None)
 
 
 def up(error: Fraction) -> float:
-    """The least float that isn't below an error, so that a tiny one is never shown as 0."""
+    """The least float that isn't below an error, either as it is or as it is printed."""
     nearest = float(error)
-    return nearest if nearest >= error else math.nextafter(nearest, math.inf)
+    while min(Fraction(nearest), Fraction(repr(nearest))) < error:
+        nearest = math.nextafter(nearest, math.inf)
+    return nearest

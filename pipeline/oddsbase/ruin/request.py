@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -21,10 +21,12 @@ from oddsbase.values import whole
 
 Amount = float | Fraction | Decimal
 ModelChoice: TypeAlias = str | BettingRule | Round
-Question = Literal["places", "equities", "orders", "rounds"]
+Question = Literal["places", "equities", "orders", "rounds", "winners"]
+Until = Literal["first", "end"]
 Kind = Literal["exact", "sample"]
 
 MAX_STACK = 10**14
+MAX_SKILL_RATIO = 10**6
 DEFAULT_ERROR = 5e-4
 
 
@@ -43,6 +45,8 @@ class Request:
     """For "equities": one for each player."""
     distribution: bool = False
     """For "rounds": whether the chance of each length is wanted too."""
+    to_end: bool = False
+    """Whether rounds are counted until one player is left, and not just until the first ruin."""
 
     @property
     def target(self) -> float:
@@ -73,6 +77,13 @@ class Request:
             raise _too_many_chips()
         return tuple(self.stacks[seat] for seat in self.seats)
 
+    @property
+    def smaller(self) -> str:
+        """What makes a chain smaller. A bet that doesn't divide the stacks wouldn't."""
+        if self.rule.bet:
+            return "use a larger bet, and round the stacks to multiples of it"
+        return "round the stacks to fewer chips"
+
     def require_players(self, most: int, what: str, remedy: str) -> None:
         if (players := len(self.stacks)) > most:
             raise InputError(f"{what} for at most {most:,} players, not {players:,}. {remedy}")
@@ -84,9 +95,10 @@ def checked_request(
     bet: Amount,
     error: float | None,
     seed: int,
-    *,
     method: Kind | None = None,
+    skill: Iterable[Amount] | None = None,
     precision: Precision = FLOATS,
+    *,
     whole_chips: bool = True,
 ) -> Request:
     chips, stake = exact_amounts(stacks, "stack"), exact_amount(bet, "bet")
@@ -109,12 +121,11 @@ def checked_request(
                     "If these are big blinds, give the chips, with the big blind as the bet."
                 )
     amounts = [*chips, stake] if rule.bet and not rule.scale_free else chips
-    scale = math.lcm(*(amount.denominator for amount in amounts))
-    counts = [amount.numerator * (scale // amount.denominator) for amount in amounts]
-    unit = 1 if counts_chips else math.gcd(*counts)
-    counts = [amount // unit for amount in counts]
+    counts = [int(amount) for amount in amounts] if counts_chips else _in_lowest_terms(amounts)
     if max(*chips, stake) > MAX_STACK or (max(counts) > MAX_STACK and not rule.scale_free):
         raise _too_many_chips()
+    if skill is not None:
+        rule = replace(rule, skill=_checked_skill(skill, rule, len(chips)))
     rule, error = rule.with_bet(counts[-1]), error and float(error)
     return Request(tuple(counts[: len(chips)]), rule, error, seed, method, precision)
 
@@ -134,6 +145,26 @@ def checked_model(model: ModelChoice, bet: Fraction | int = 1) -> Rule:
             f"Under {rule.name} the stacks decide each bet, so leave out the bet size."
         )
     return rule
+
+
+def _checked_skill(given: Iterable[Amount], rule: Rule, players: int) -> tuple[int, ...]:
+    skill = exact_amounts(given, "skill")
+    if rule.name != "tower" or rule.written:
+        raise InputError(f"Skill is for the model tower, not {rule.name}. Leave one of them out.")
+    if len(skill) != players:
+        raise InputError(f"Give one skill for each of the {players} players, not {len(skill)}.")
+    if not all(skill) or max(skill) > MAX_SKILL_RATIO * min(skill):
+        raise InputError(
+            f"Each skill must be above 0, and within {MAX_SKILL_RATIO:,} times the rest."
+        )
+    return tuple(_in_lowest_terms(skill)) if len(set(skill)) > 1 else ()
+
+
+def _in_lowest_terms(amounts: list[Fraction]) -> list[int]:
+    scale = math.lcm(*(amount.denominator for amount in amounts))
+    counts = [amount.numerator * (scale // amount.denominator) for amount in amounts]
+    unit = math.gcd(*counts)
+    return [count // unit for count in counts]
 
 
 def _too_many_chips() -> InputError:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -15,11 +14,12 @@ Stacks = NDArray[np.int64]
 
 
 class Moves(NamedTuple):
-    """Move m leads from state `source[m]` to `after[:, m]`, with chance 1 / `one_in[m]`."""
+    """Move m leads from state `source[m]` to `after[:, m]`, with chance `ways[m] / out_of[m]`."""
 
     source: NDArray[np.int64]
     after: Stacks
-    one_in: NDArray[Any]
+    out_of: NDArray[Any]
+    ways: NDArray[Any] | int = 1
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Rule:
     """Whether the bet is taken to zero, which makes the stacks a Brownian motion."""
     by_lot: bool = False
     """Whether places are drawn in proportion to the stacks, with no play at all."""
-    skill: tuple[Fraction, ...] = ()
+    skill: tuple[int, ...] = ()
     """Seat i beats seat j with chance sᵢ / (sᵢ + sⱼ). Empty if all are equal."""
     written: Callable[[Stacks], Moves] | None = None
     """A user's own moves, in place of meetings."""
@@ -99,8 +99,12 @@ class Rule:
         change = gains(meetings, players)
         source = np.tile(np.arange(states), len(meetings))
         if not self.drawn:
-            after = stacks[:, None, :] + change[:, :, None] * stake
-            return Moves(source, after.reshape(players, -1), np.full(len(source), len(meetings)))
+            after = (stacks[:, None, :] + change[:, :, None] * stake).reshape(players, -1)
+            if not self.skill:
+                return Moves(source, after, np.full(len(source), len(meetings)))
+            skill = np.array(self.skill, np.int64 if max(self.skill) < 2**45 else object)
+            winner, loser = skill[meetings.T].repeat(states, axis=1)
+            return Moves(source, after, (winner + loser) * len(meetings), 2 * winner)
         counts = stake.ravel()
         amounts = np.repeat(counts.cumsum(), counts) - np.arange(counts.sum())
         source = np.repeat(source, counts)

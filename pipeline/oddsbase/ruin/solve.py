@@ -3,11 +3,19 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from oddsbase.errors import InputError
-from oddsbase.ruin.answers import Duration, Orders, Places
+from oddsbase.errors import InputError, unknown
+from oddsbase.ruin.answers import Duration, DurationByWinner, Orders, Places
 from oddsbase.ruin.choice import answer
 from oddsbase.ruin.precision import Precision
-from oddsbase.ruin.request import Amount, Kind, ModelChoice, checked_request
+from oddsbase.ruin.request import (
+    Amount,
+    Kind,
+    ModelChoice,
+    Request,
+    Until,
+    checked_request,
+    exact_amounts,
+)
 
 MAX_ORDER_PLAYERS = 8
 
@@ -22,17 +30,19 @@ def ruin_places(
     error: float | None = None,
     seed: int = 0,
     method: Kind | None = None,
+    skill: Iterable[Amount] | None = None,
 ) -> Places:
     """Each player's chance of each place in a game of ruin.
 
     `model` is tower, brownian, icm, symmetric, centric, all-in or uniform, or a rule of your own.
     `bet` is the bet size in chips. The chances are floats, or Fractions if `exact`, or Decimals of
-    `digits` significant digits. Where no exact method can serve, `error` is the uncertainty wanted
-    and `seed` fixes the sample. `method` insists on an "exact" method, or on a "sample".
+    `digits` significant digits. Where no exact method is quick, `error` is the uncertainty wanted
+    and `seed` fixes the sample. `method` insists on an "exact" method, or on a "sample". Under
+    tower, `skill` has a number for each player, and i beats j with chance sᵢ/(sᵢ + sⱼ).
     """
-    precision = Precision(exact, digits)
-    request = checked_request(stacks, model, bet, error, seed, method=method, precision=precision)
-    return precision.places(answer(request))
+    chips, precision = tuple(exact_amounts(stacks, "stack")), Precision(exact, digits)
+    request = checked_request(chips, model, bet, error, seed, method, skill, precision)
+    return replace(precision.places(answer(request)), _stacks=chips)
 
 
 def ruin_orders(
@@ -45,10 +55,11 @@ def ruin_orders(
     error: float | None = None,
     seed: int = 0,
     method: Kind | None = None,
+    skill: Iterable[Amount] | None = None,
 ) -> Orders:
     """The chance of each order of going out. The options are those of `ruin_places`."""
     precision = Precision(exact, digits)
-    request = checked_request(stacks, model, bet, error, seed, method=method, precision=precision)
+    request = checked_request(stacks, model, bet, error, seed, method, skill, precision)
     request.require_players(MAX_ORDER_PLAYERS, "Orders are listed", "Ask for places.")
     return precision.orders(answer(replace(request, question="orders")))
 
@@ -64,16 +75,45 @@ def ruin_duration(
     error: float | None = None,
     seed: int = 0,
     method: Kind | None = None,
+    skill: Iterable[Amount] | None = None,
+    until: Until = "first",
 ) -> Duration:
-    """The mean and variance of the rounds until the first ruin, and their distribution if asked.
+    """The mean and variance of the rounds until the "first" ruin, or until the "end" of the game.
 
-    The other options are those of `ruin_places`, except that `error` is a part of the mean. The
-    distribution is always in floats.
+    The distribution, if asked for, is always in floats. The other options are those of
+    `ruin_places`, except that `error` is a part of the mean.
+    """
+    if until not in ("first", "end"):
+        raise unknown("choice of until", str(until), ["first", "end"])
+    precision = Precision(exact, digits)
+    request = _timed(checked_request(stacks, model, bet, error, seed, method, skill, precision))
+    to_end = until == "end" and len(request.stacks) > 2
+    request = replace(request, question="rounds", distribution=distribution, to_end=to_end)
+    return precision.duration(answer(request))
+
+
+def ruin_duration_by_winner(
+    stacks: Iterable[Amount],
+    *,
+    model: ModelChoice = "tower",
+    bet: Amount = 1,
+    exact: bool = False,
+    digits: int | None = None,
+    error: float | None = None,
+    seed: int = 0,
+    method: Kind | None = None,
+    skill: Iterable[Amount] | None = None,
+) -> DurationByWinner:
+    """Each player's chance of winning, and the mean rounds of the games that they win.
+
+    The options are those of `ruin_duration`.
     """
     precision = Precision(exact, digits)
-    request = checked_request(stacks, model, bet, error, seed, method=method, precision=precision)
+    request = _timed(checked_request(stacks, model, bet, error, seed, method, skill, precision))
+    return precision.by_winner(answer(replace(request, question="winners", to_end=True)))
+
+
+def _timed(request: Request) -> Request:
     if request.rule.scale_free:
         raise InputError(f"The model {request.rule.name} has no rounds to count. Use tower.")
-    return precision.duration(
-        answer(replace(request, question="rounds", distribution=distribution))
-    )
+    return request

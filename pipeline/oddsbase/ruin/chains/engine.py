@@ -4,6 +4,7 @@ Nobody comes back from ruin, so the chain falls into stages, one for each set of
 Each stage is a linear system of its own, and leads only to stages with fewer players.
 """
 
+import weakref
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -179,17 +180,16 @@ class Chain:
             number = np.argsort(order)
             joined = {left: x._replace(source=number[x.source]) for left, x in joined.items()}
         steps = joined.pop(live, Links(np.zeros(0, np.int64), codes[:0], self.zeros(0)))
-        return Stage(self, live, codes[order], steps, joined)
+        # With no circle of references, a large chain is freed as soon as it is dropped.
+        return Stage(weakref.proxy(self), live, codes[order], steps, joined)
 
     def _links(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Links]:
         """The moves from some states, which are numbered from `first`, by who is left."""
         stacks = decode(codes, self.total, self.players)
-        if len(live) == 2 and self._settles:
-            source, after, chance = self._settlement(stacks, live)
-        else:
-            source, after, one_in = self.rule.moves(stacks, live)
-            chance = self.ratio(1, one_in)
-            self._explored += len(source)
+        moves = self._settlement if len(live) == 2 and self._settles else self.rule.moves
+        source, after, out_of, ways = moves(stacks, live)
+        chance = self.ratio(ways, out_of)
+        self._explored += len(source)
         sort_seats(after, self.merged)
         source, targets = (source + first).astype(np.int32), encode(after, self.total)
         patterns = np.zeros(len(source), np.int16)
@@ -203,12 +203,12 @@ class Chain:
         return links
 
     def _settlement(self, stacks: Stacks, live: Seats) -> Moves:
-        """One bet for all the chips, with its chance in place of `one_in`."""
+        """One bet for all the chips."""
         states = stacks.shape[1]
         after = np.zeros((self.players, 2 * states), np.int64)
         after[live[0], :states] = after[live[1], states:] = self.total
-        chance = self.ratio(stacks[list(live)].ravel(), self.total)
-        return Moves(np.tile(np.arange(states), 2), after, chance)
+        source, out_of = np.tile(np.arange(states), 2), np.full(2 * states, self.total)
+        return Moves(source, after, out_of, stacks[list(live)].ravel())
 
     def _require_room(self, states: int) -> None:
         if self.exact and states > (most := exact_limit(self.players)):

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from oddsbase.ruin.answers import FRACTIONS, Duration, Orders
+from oddsbase.ruin.answers import FRACTIONS, Duration, DurationByWinner, Orders
 from oddsbase.ruin.chains import extrapolation, questions, sizing
 from oddsbase.ruin.chains.engine import Chain
 from oddsbase.ruin.chains.states import all_states
@@ -20,6 +20,7 @@ MAX_PLAYERS = 10
 ROUNDING = 1e-11
 """The least uncertainty claimed for a chain solved in floats."""
 _BEYOND_SAMPLING = 2e-5
+_LEAST_FACTORED, _LEAST_ITERATED = 1e-290, 1e-85  # smaller chances have lost their digits
 
 # The tables in a batch of deals often have the same total.
 _remembered_table = lru_cache(maxsize=16)(questions.whole_table)
@@ -47,7 +48,11 @@ def _solved_payoffs(request: Request) -> Payoffs:
         whole = _remembered_table if sizing.seconds(request) < 0.1 else questions.whole_table
         return whole(rule, sum(request.stacks), len(request.stacks), seat)
 
-    chances = questions.seat_places(rule, _start(request), table)[0]
+    if rule.alike(len(request.stacks)):
+        chances = questions.seat_places(rule, _start(request), table)[0]
+    else:
+        chain = Chain(rule, _starts(request, range(0)), exact=exact)
+        chances = questions.places_from(chain, _start(request))
     if exact:
         return Payoffs(chances, FRACTIONS, np.zeros(chances.shape), "bound")
     chances, payoffs = np.clip(chances, 0, 1), request.payoffs
@@ -70,18 +75,44 @@ def _solved_orders(request: Request) -> Orders:
 def _solved_rounds(request: Request) -> Duration:
     sizing.require_room(request)
     starts = _starts(request, range(request.rule.alike(len(request.stacks))))
-    chain = questions.timed_chain(request.rule, starts, request.precision.beyond_floats)
-    start = int(chain.first.find(chain.codes_of(_start(request)))[0])
-    means = questions.mean_rounds(chain.first)
-    mean, variance = means.item(start), questions.variance_of_rounds(chain.first, means).item(start)
+    exact = request.precision.beyond_floats
+    chain = questions.timed_chain(request.rule, starts, exact, request.to_end)
+    start, everyone = int(chain.first.find(chain.codes_of(_start(request)))[0]), chain.first.live
+    means = questions.mean_rounds(chain)
+    mean, longest = means[everyone].item(start), float(max(x.max() for x in means.values()))
+    variance = questions.mean_square_rounds(chain, means)[everyone].item(start) - mean * mean
     chances = None
     if request.distribution:
-        sizing.require_few_rounds(float(means.max()), len(chain.first.steps.source))
-        chances = tuple(questions.rounds_distribution(chain.first, start).tolist())
-    if chain.exact:
+        moves = sum(len(stage.steps.source) for stage in chain.stages.values())
+        sizing.require_few_rounds(request, longest, moves)
+        chances = tuple(questions.rounds_distribution(chain, start).tolist())
+    if exact:
         return Duration(mean, variance, FRACTIONS, 0.0, "bound", chances)
-    rounding = mean * (ROUNDING + 1e-15 * float(means.max()))
+    rounding = mean * (ROUNDING + 1e-15 * longest)
     return Duration(mean, max(variance, 0.0), SOLVED, rounding, "estimate", chances)
+
+
+def _solved_winners(request: Request) -> DurationByWinner:
+    sizing.require_room(request)
+    rule, players, exact = request.rule, len(request.stacks), request.precision.beyond_floats
+    chain = Chain(rule, _starts(request, range(0)), exact=exact, timed=True)
+    solved = questions.wins_and_rounds(chain, _start(request))
+    wins, sums = solved[np.argsort(request.seats)].T.tolist()
+    least = 0 if exact else _LEAST_FACTORED if rule.is_planar(players) else _LEAST_ITERATED
+    means = tuple(
+        rounds / win if win > least else None for win, rounds in zip(wins, sums, strict=True)
+    )
+    if exact:
+        none = (0.0,) * players
+        return DurationByWinner(tuple(wins), means, FRACTIONS, none, "bound", none)
+    rounding = ROUNDING + 1e-15 * sum(sums) + 10 * abs(sum(wins) - 1)
+    errors = tuple(mean and mean * rounding for mean in means)
+    wins = (
+        [x / sum(request.stacks) for x in request.stacks]
+        if rule.fair
+        else np.clip(wins, 0, 1).tolist()
+    )
+    return DurationByWinner(tuple(wins), means, SOLVED, errors, "estimate", (rounding,) * players)
 
 
 CHAIN = Method(
@@ -92,6 +123,7 @@ CHAIN = Method(
         "equities": _solved_payoffs,
         "orders": _solved_orders,
         "rounds": _solved_rounds,
+        "winners": _solved_winners,
     },
     sizing.seconds,
 )

@@ -92,7 +92,8 @@ def multigraph(total: int) -> Counter[tuple[State, State]]:
             f"A total of {total:,} has {(total - 1) ** 2 // 4:,} positions, and the chain is shown "
             f"for totals up to {MAX_TOTAL}. `oddsbase ruin --exact` gives one state's fractions."
         )
-    stage = timed_chain(TOWER, all_states(total, 3, range(3))).first
+    chain = timed_chain(TOWER, all_states(total, 3, range(3)))
+    stage = chain.first
     return Counter(
         (tuple(before), tuple(after))
         for links in (stage.steps, *stage.exits.values())

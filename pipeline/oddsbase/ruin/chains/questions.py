@@ -1,12 +1,13 @@
 """What a chain says about places, orders and time. The same code serves floats and fractions."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import permutations
+from collections.abc import Callable, Iterator
+from itertools import accumulate, permutations
 from math import factorial
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from oddsbase.ruin.chains.engine import Chain, Numbers, Stage
 from oddsbase.ruin.chains.states import all_states
@@ -106,32 +107,87 @@ def order_chances(chain: Chain, starts: Stacks, weights: Numbers) -> dict[Seats,
     return orders
 
 
-def timed_chain(rule: Rule, starts: Stacks, exact: bool = False) -> Chain:
-    """The chain up to the first ruin."""
+def departures(chain: Chain, start: Stacks, timed: bool) -> Iterator[tuple[Seats, Seats, Numbers]]:
+    """Who is in before and after each ruin, in a chain with nothing merged, and its chance.
+
+    If `timed`, a second number is the mean of the rounds so far, with other games counted as 0.
+    Going forwards from one start takes one solve a stage, however many the players.
+    """
+    arriving = {live: chain.zeros(len(x.codes), 1 + timed) for live, x in chain.stages.items()}
+    arriving[chain.first.live][chain.first.find(chain.codes_of(start)), 0] += 1
+    for live, stage in chain.stages.items():
+        visits = stage.solve(arriving[live][:, :1], transposed=True)
+        if timed:
+            aged = stage.solve(visits + arriving[live][:, 1:], transposed=True)
+            visits = np.hstack([visits, aged])
+        for left, (source, codes, chance) in stage.exits.items():
+            flow = visits[source] * chance[:, None]
+            if len(left) > 1:
+                np.add.at(arriving[left], chain.stages[left].find(codes), flow)
+            yield live, left, flow.sum(axis=0)
+
+
+def places_from(chain: Chain, start: Stacks) -> Numbers:
+    """Chances by player and place, in a chain with nothing merged."""
+    places = chain.zeros(chain.players, chain.players)
+    for live, left, (chance,) in departures(chain, start, timed=False):
+        out = [seat for seat in live if seat not in left]
+        places[out, len(left) : len(live)] += chance / len(out)
+        if len(left) == 1:
+            places[left[0], 0] += chance
+    return places
+
+
+def wins_and_rounds(chain: Chain, start: Stacks) -> Numbers:
+    """Each player's chance of winning, and that times the mean rounds of the games they win."""
+    sums = chain.zeros(chain.players, 2)
+    for _, left, flow in departures(chain, start, timed=True):
+        if len(left) == 1:
+            sums[left[0]] += flow
+    return sums
+
+
+def timed_chain(rule: Rule, starts: Stacks, exact: bool = False, to_end: bool = False) -> Chain:
+    """The chain up to the first ruin, or to the end of the game."""
     merged = range(rule.alike(len(starts)))
-    return Chain(rule, starts, merged, goes_on=lambda live: False, exact=exact, timed=True)
+    return Chain(rule, starts, merged, goes_on=lambda live: to_end, exact=exact, timed=True)
 
 
-def mean_rounds(stage: Stage) -> Numbers:
-    """The mean number of rounds until the next ruin, from each state."""
-    return stage.solve(stage.chain.zeros(len(stage.codes), 1) + 1)[:, 0]
+def mean_rounds(chain: Chain) -> dict[Seats, Numbers]:
+    """The mean number of rounds that a timed chain lasts, from each state of each stage."""
+    return _summed(chain, {live: chain.zeros(len(x.codes)) + 1 for live, x in chain.stages.items()})
 
 
-def variance_of_rounds(stage: Stage, mean: Numbers) -> Numbers:
-    """E[T²] = N(2·E[T] − 1), less the square of the mean."""
-    variance: Numbers = stage.solve(2 * mean[:, None] - 1)[:, 0] - mean * mean
-    return variance
+def mean_square_rounds(chain: Chain, means: dict[Seats, Numbers]) -> dict[Seats, Numbers]:
+    """T² is the sum of 2t − 1, over the t rounds that are left at each state on the way."""
+    return _summed(chain, {live: 2 * mean - 1 for live, mean in means.items()})
 
 
-def rounds_distribution(stage: Stage, start: int) -> NDArray[np.float64]:
-    """The chance that the next ruin comes in round 1, 2, …, until less than `TAIL` is left."""
-    leaving, here = np.zeros(len(stage.codes)), np.zeros(len(stage.codes))
-    for links in stage.exits.values():
-        np.add.at(leaving, links.source, links.chance.astype(float))
-    onwards = stage.matrix.T.tocsr()
+def _summed(chain: Chain, rewards: dict[Seats, Numbers]) -> dict[Seats, Numbers]:
+    """Turn each state's reward into the mean of all those that are met from it."""
+    for live, stage in reversed(chain.stages.items()):
+        for left, (source, codes, chance) in stage.exits.items():
+            if left in chain.stages:
+                later = rewards[left][chain.stages[left].find(codes)]
+                np.add.at(rewards[live], source, chance * later)
+        rewards[live] = stage.solve(rewards[live][:, None])[:, 0]
+    return rewards
+
+
+def rounds_distribution(chain: Chain, start: int) -> NDArray[np.float64]:
+    """The chance that a timed chain ends in round 1, 2, …, until less than `TAIL` is left."""
+    *firsts, end = accumulate((len(stage.codes) for stage in chain.stages.values()), initial=0)
+    first_of, parts = dict(zip(chain.stages, firsts, strict=True)), []
+    for live, stage in chain.stages.items():
+        for left, (source, codes, chance) in ((live, stage.steps), *stage.exits.items()):
+            later = chain.stages.get(left)
+            targets = first_of[left] + later.find(codes) if later else np.full(len(codes), end)
+            parts.append((chance.astype(float), targets, first_of[live] + source))
+    steps, targets, sources = map(np.concatenate, zip(*parts, strict=True))
+    onwards = csr_array((steps, (targets, sources)), shape=(end + 1, end + 1))
+    here, chances = np.zeros(end + 1), []
     here[start] = 1
-    chances = []
-    while here.sum() >= TAIL:
-        chances.append(np.einsum("i,i", here, leaving))
+    while here[:end].sum() >= TAIL:
         here = onwards @ here
+        chances.append(here[end])
     return np.array(chances)

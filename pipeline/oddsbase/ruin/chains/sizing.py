@@ -1,17 +1,19 @@
 """How large a chain would be, and how long it would take, before any of it is built."""
 
-from math import comb, factorial
+from math import ceil, comb, factorial, inf
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.ruin.chains.engine import exact_limit
 from oddsbase.ruin.chains.states import count_states
-from oddsbase.ruin.method import OutOfReachError
-from oddsbase.ruin.request import Question, Request
+from oddsbase.ruin.method import QUICK_SECONDS, OutOfReachError
+from oddsbase.ruin.request import Request
 from oddsbase.ruin.rules import Rule
 
-MAX_SECONDS = 60.0
+MAX_SECONDS = 600.0
 MAX_DISTRIBUTION_ROUNDS = 2_000_000
+ALWAYS_SOLVED_WITH_SKILL = {3: 600, 4: 80}
+"""The most chips, by the number of players."""
 
 
 class Size(NamedTuple):
@@ -19,7 +21,9 @@ class Size(NamedTuple):
     """In the largest stage."""
     moves: float
     seconds: float
-    """Fitted to one core of a server. Memory grows in step with it."""
+    """Fitted to one core of a server."""
+    memory: float
+    """In bytes."""
 
 
 def is_searched(request: Request) -> bool:
@@ -28,7 +32,10 @@ def is_searched(request: Request) -> bool:
 
 
 def seconds(request: Request) -> float:
-    return 0.0 if is_searched(request) else _size(request).seconds
+    if is_searched(request):
+        return 0.0
+    most = ALWAYS_SOLVED_WITH_SKILL.get(len(request.stacks), 0) if request.rule.skill else 0
+    return min(_size(request).seconds, QUICK_SECONDS if sum(request.stacks) <= most else inf)
 
 
 def require_room(request: Request) -> None:
@@ -43,21 +50,37 @@ def require_room(request: Request) -> None:
             f"Fractions need a chain of at most {most:,} states, and this one has "
             f"about {_count(size.states)}. Ask for floats, or use fewer chips."
         )
-    if seconds(request) > MAX_SECONDS:
-        what = "The distribution" if request.distribution else "An exact answer"
-        raise OutOfReachError(
-            f"{what} needs the whole chain, which has about {_count(size.states)} states."
-        )
     if request.distribution:
-        require_few_rounds(_typical_rounds(rule, sum(request.stacks), players) / 2, size.moves)
+        rounds = _typical_rounds(rule, sum(request.stacks), 2 if request.to_end else players)
+        require_few_rounds(request, 1 if rule.skill else rounds / 2, size.moves)
+    if seconds(request) <= min(QUICK_SECONDS, MAX_SECONDS):
+        return
+    import psutil
+
+    if size.seconds > MAX_SECONDS or size.memory > (free := psutil.virtual_memory().available):
+        limit = (
+            f"{MAX_SECONDS:.0f} s"
+            if size.seconds > MAX_SECONDS
+            else f"the {free / 1e9:.1f} GB free"
+        )
+        instead = (
+            "Ask for the mean and variance alone"
+            if request.distribution
+            else "Leave out --method exact"
+        )
+        raise OutOfReachError(
+            f"This needs the whole chain of about {_count(size.states)} states: some "
+            f"{_count(size.seconds)} s and {_count(ceil(size.memory / 1e9))} GB, "
+            f"where the limit is {limit}. {instead}, or {request.smaller}."
+        )
 
 
-def require_few_rounds(longest_mean: float, moves: float) -> None:
+def require_few_rounds(request: Request, longest_mean: float, moves: float) -> None:
     rounds = 30 * longest_mean  # the tail falls by a factor of e in a little less than the mean
     if rounds > MAX_DISTRIBUTION_ROUNDS or rounds * moves > 3e10:
         raise InputError(
             f"The distribution runs to about {_count(rounds)} rounds, each of {_count(moves)} "
-            "moves. Ask for the mean and variance alone, or use a larger bet."
+            f"moves. Ask for the mean and variance alone, or {request.smaller}."
         )
 
 
@@ -66,15 +89,13 @@ def _count(number: float) -> str:
 
 
 def _size(request: Request) -> Size:
-    rule, total, players = request.rule, sum(request.stacks), len(request.stacks)
-    question = "places" if request.question == "equities" else request.question
-    stages = [players] if question == "rounds" else range(3, players + 1)
-    sizes = [_stage_size(rule, total, players, live, question) for live in stages]
-    seconds = sum(size.seconds for size in sizes)
-    if question == "orders":
-        seconds += 3e-4 * factorial(players)
-    most = max((size.states for size in sizes), default=1)
-    return Size(most, sum(size.moves for size in sizes), seconds)
+    players, is_timed = len(request.stacks), request.question in ("rounds", "winners")
+    fewest = 3 if request.rule.fair and not is_timed else 2
+    stages = [players] if is_timed and not request.to_end else range(fewest, players + 1)
+    sizes = [Size(1, 0, 0, 0), *(_stage_size(request, live) for live in stages)]
+    states, moves, seconds, memory = zip(*sizes, strict=True)
+    listing = 3e-4 * factorial(players) if request.question == "orders" else 0
+    return Size(max(states), sum(moves), sum(seconds) + listing, sum(memory))
 
 
 def _typical_rounds(rule: Rule, total: int, players: int) -> float:
@@ -85,13 +106,17 @@ def _typical_rounds(rule: Rule, total: int, players: int) -> float:
     return max(2, (total / rule.bet / players) ** 2 / (movers - 1) ** 2)
 
 
-def _stage_size(rule: Rule, total: int, players: int, live: int, question: Question) -> Size:
-    alike = rule.alike(live)
-    merged, chains, solves = {
-        "places": (alike - 1, 1 + (alike < live) / alike, live - 2),
-        "orders": (0, comb(players, live), factorial(players - live)),
-        "rounds": (alike, 1, 2),
-    }[question]
+def _stage_size(request: Request, live: int) -> Size:
+    rule, total, players = request.rule, sum(request.stacks), len(request.stacks)
+    alike, copies = rule.alike(live), comb(players, live)
+    if request.question == "orders":
+        merged, chains, solves = 0, float(copies), factorial(players - live)
+    elif request.question == "winners" or not alike:
+        merged, chains, solves = 0, copies, 2 if request.question in ("rounds", "winners") else 1
+    elif request.question == "rounds":
+        merged, chains, solves = alike, 1, 2
+    else:
+        merged, chains, solves = alike - 1, 1 + (alike < live) / alike, live - 2
     states = count_states(total, live, merged)
     moves = float(states * len(rule.meetings(tuple(range(live)), live - 1)))
     if rule.drawn:
@@ -103,4 +128,5 @@ def _stage_size(rule: Rule, total: int, players: int, live: int, question: Quest
     else:
         iterations = max(25, 4 * total / live / (rule.bet or total))
         solving = 1e-8 * (moves + 10 * states) * iterations * solves / (2 if rule.drawn else 1)
-    return Size(states, moves, chains * (4e-8 * players * moves + solving))
+    memory = chains * (150 * moves + (1500 if rule.is_planar(live) else 150) * states)
+    return Size(states, moves, chains * (4e-8 * players * moves + solving), memory)

@@ -24,4 +24,5 @@ def solve_total(model: Rule | ModelChoice, total: int, players: int) -> WholeTot
     rule = model if isinstance(model, Rule) else checked_model(model)
     states = all_states(total, players, range(rule.alike(players)))
     places = seat_places(rule, states, lambda _, seat: whole_table(rule, total, players, seat))
-    return WholeTotal(states, places, mean_rounds(timed_chain(rule, states).first))
+    (rounds,) = mean_rounds(timed_chain(rule, states)).values()
+    return WholeTotal(states, places, rounds)

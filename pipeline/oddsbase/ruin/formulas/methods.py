@@ -57,7 +57,9 @@ ICM = Method(
 def _are_towers(request: Request) -> bool:
     """With two players, every fair rule with a fixed bet is the same game."""
     rule, players = request.rule, len(request.stacks)
-    return (players == 3 and rule.is_tower) or (players == 2 and rule.fair and bool(rule.bet))
+    if players == 2:
+        return rule.fair and bool(rule.bet)
+    return players == 3 and rule.is_tower and not request.to_end
 
 
 def _rounds(request: Request) -> Duration:

@@ -42,7 +42,8 @@ def distribution(stacks: Sequence[int]) -> Floats:
     if (needed := -math.log(TAIL) / slowest) > MAX_ROUNDS:
         raise InputError(
             f"The distribution would run to about {needed:.2g} rounds, and the limit is "
-            f"{MAX_ROUNDS:,}. Ask for the mean and variance alone, or use a larger bet."
+            f"{MAX_ROUNDS:,}. Ask for the mean and variance alone, or use a larger bet, and "
+            "round the stacks to multiples of it."
         )
     # The modes cancel one another in the early rounds, so those are stepped through.
     early = 200 + total * total // 20

@@ -34,9 +34,12 @@ def _is_near_the_limit(request: Request) -> bool:
     stacks, bet = request.stacks, request.rule.bet or 1
     if not _are_three_towers(request) or sum(stacks) <= LARGEST_CHAIN_TOTAL:
         return False
-    if request.question == "orders" and not uneven.is_deep(stacks, bet):
-        return False
-    return request.error is None or uneven.first_out(stacks, bet)[1] <= request.error
+    return request.question != "orders" or uneven.is_deep(stacks, bet)
+
+
+def _if_close_enough(request: Request) -> Places | Equities | Orders | None:
+    found = _ANSWERS[request.question](request)
+    return found if np.max(found.uncertainty) <= request.target * request.pool else None
 
 
 def _orders(request: Request) -> Orders:
@@ -115,7 +118,7 @@ def _exact_orders(request: Request) -> dict[tuple[int, ...], Number]:
     }
 
 
-_ANSWERS: dict[Question, Callable[[Request], object]] = {
+_ANSWERS: dict[Question, Callable[[Request], Places | Equities | Orders]] = {
     "places": _places,
     "equities": _equities,
     "orders": _orders,
@@ -123,4 +126,4 @@ _ANSWERS: dict[Question, Callable[[Request], object]] = {
 WHOLE_BETS = Method(
     "exact", lambda request: _are_three_towers(request) and request.rule.bet == 1, _ANSWERS
 )
-UNEVEN_BETS = Method(None, _is_near_the_limit, _ANSWERS)
+UNEVEN_BETS = Method(None, _is_near_the_limit, dict.fromkeys(_ANSWERS, _if_close_enough))
