@@ -127,10 +127,10 @@ def test_uneven_stacks_are_within_their_uncertainty_of_the_exact_chain(total, be
 
 @pytest.mark.parametrize("stacks", [(101, 61, 31), (5, 170, 12), (1, 90, 90)])
 def test_uneven_places_and_orders_say_how_right_they_are(stacks):
-    found, exact = ruin_places(stacks, bet=7), ruin_places(stacks, bet=7, method="exact")
+    found, exact = ruin_places(stacks, bet=7, error=0.1), ruin_places(stacks, bet=7, method="exact")
     assert found.method != exact.method == "exact chain"
     assert np.abs(np.subtract(found.chances, exact.chances)).max() <= found.uncertainty[0]
-    found, exact = ruin_orders(stacks, bet=7), ruin_orders(stacks, bet=7, method="exact")
+    found, exact = ruin_orders(stacks, bet=7, error=0.1), ruin_orders(stacks, bet=7, method="exact")
     assert found.chances == pytest.approx(exact.chances, abs=found.uncertainty, rel=0)
     assert ruin_places(stacks, bet=7, error=1e-9).method == "exact chain"
 

@@ -11,16 +11,20 @@ import typer
 from oddsbase.cli.output import Output
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, parse_number
-from oddsbase.progress import notice
 from oddsbase.readers.amounts import typed_amounts
-from oddsbase.readers.stacks import Players, read_players
+from oddsbase.readers.stacks import Players, read_players, typed_players
 
 StacksArgument = Annotated[
     list[str] | None,
-    typer.Argument(metavar="STACK", help="Each player's chips: 1500, 67,600,000 or 67.6M."),
+    typer.Argument(metavar="STACK", help="Each player's chips: 1500, 67.6M, 45bb or Ann:5000."),
 ]
 FileOption = Annotated[
-    Path | None, typer.Option("--file", metavar="FILE", help="Read names and stacks from a file.")
+    Path | None,
+    typer.Option(
+        "--file",
+        metavar="FILE",
+        help="Names and stacks from a sheet, a pasted list or a hand history.",
+    ),
 ]
 ModelOption = Annotated[
     str,
@@ -70,14 +74,10 @@ def players_given(stacks: Sequence[str] | None, file: Path | None) -> Players:
     if file is None and not stacks:
         raise InputError("Give each player's stack, such as 5 3 1, or a file of them with --file.")
     if file is None:
-        return Players(None, typed_amounts(stacks or [], "stack"), [])
+        return typed_players(stacks or [])
     if stacks:
         raise InputError(f"Give stacks or --file, not both. {stacks[0].strip()!r} is left over.")
-    players = read_players(file)
-    if players.skipped:
-        more = f", and {len(players.skipped) - 5} more" if len(players.skipped) > 5 else ""
-        notice(f"Not players: {', '.join(players.skipped[:5])}{more}.")
-    return players
+    return read_players(file)
 
 
 def labels(players: Players) -> Sequence[str | int]:

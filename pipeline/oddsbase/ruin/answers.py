@@ -16,20 +16,18 @@ UncertaintyKind = Literal["bound", "estimate", "standard_error"]
 FORMULA, FRACTIONS = "formula", "fractions"
 
 
-@dataclass(frozen=True, kw_only=True)
+Unreached = Mapping[tuple[int, ...], float]
+"""Each outcome that no game reached, with the chance that it is under at 95% confidence."""
+
+
 class _Answer(Result):
     """A sample's `uncertainty` is the root of the sum of the squares of two parts.
 
-    `standard_error` and `bias_allowance` have its shape, and are None where nothing was sampled.
+    Those are `standard_error` and `bias_allowance`, which like `games` are None with no sample.
     """
 
-    games: int | None = None
-    """How many games were played."""
-    unreached: Mapping[tuple[int, ...], float] = field(default_factory=dict, hash=False)
-    """What no game reached, with the chance that it is under at 95% confidence.
-
-    The key is a player and a place, both from 1, or else an order.
-    """
+    games: int | None
+    unreached: Unreached
 
     def _parts(self, error: float | None, allowance: float | None) -> Record:
         if self.games is None:
@@ -63,6 +61,9 @@ class Places(_Answer):
     uncertainty_kind: UncertaintyKind
     standard_error: tuple[float, ...] | None = None
     bias_allowance: tuple[float, ...] | None = None
+    games: int | None = None
+    unreached: Unreached = field(default_factory=dict, hash=False)
+    """By player and place, both from 1."""
     _stacks: tuple[Fraction, ...] = field(default=(), compare=False)
 
     def _records(self) -> list[Record]:
@@ -92,6 +93,8 @@ class Orders(_Answer):
     """Each order's own uncertainty, which for a tiny chance may be far below the largest."""
     standard_error: float | None = None
     bias_allowance: float | None = None
+    games: int | None = None
+    unreached: Unreached = field(default_factory=dict, hash=False)
 
     def _records(self) -> list[Record]:
         return [
@@ -117,6 +120,7 @@ class Duration(_Answer):
     """If asked for, the chances of 1, 2, … rounds, until less than 1e-15 is left."""
     standard_error: float | None = None
     bias_allowance: float | None = None
+    games: int | None = None
 
     def _records(self) -> list[Record]:
         if self.distribution is not None:
@@ -143,6 +147,9 @@ class DurationByWinner(_Answer):
     """The uncertainty of each chance of winning."""
     standard_error: tuple[float | None, ...] | None = None
     bias_allowance: tuple[float | None, ...] | None = None
+    games: int | None = None
+    unreached: Unreached = field(default_factory=dict, hash=False)
+    """By player, and place 1."""
 
     def _records(self) -> list[Record]:
         parts = self.standard_error, self.bias_allowance
@@ -157,7 +164,7 @@ class DurationByWinner(_Answer):
 
 
 @dataclass(frozen=True)
-class Equities(_Answer):
+class Equities:
     """Each player's mean prize, unrounded, with the players in the order given."""
 
     values: tuple[float, ...]
