@@ -1,7 +1,8 @@
 """`oddsbase snakes`: answers about any game of Snakes and Ladders, with no dataset."""
 
-from dataclasses import asdict
-from typing import Annotated
+from dataclasses import astuple, fields
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,13 +11,33 @@ from oddsbase.cli.output import Output, prints_rows
 from oddsbase.cli.parsing import new_group
 from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
-from oddsbase.progress import notice
+from oddsbase.progress import ShownProgress, notice
 from oddsbase.snakes.game import Game
+
+if TYPE_CHECKING:
+    from oddsbase.snakes.cube_actions import CubeAction
+    from oddsbase.snakes.lengths import Unit
 
 snakes = new_group("Snakes and Ladders, solved for any board and rules.")
 
 USUAL_LEVELS = ["1%", "5%", "10%", "25%", "50%", "75%", "90%", "95%", "99%"]
 _TOO_FAR = "A blank is a length too far out to find in so slow a game."
+_ONLY_MEAN_ROLLS = "Where a roll can go again, only the mean of several players' rolls is solved."
+
+AwayOption = Annotated[
+    tuple[int, int] | None,
+    typer.Option(metavar="A B", help="Match play: the roller needs A points, and the opponent B."),
+]
+PostCrawfordOption = Annotated[
+    bool, typer.Option("--post-crawford", help="A side is 1 away, and the Crawford game is over.")
+]
+BeaversOption = Annotated[
+    bool,
+    typer.Option("--beavers", help="Money play in which a taker may redouble and keep the cube."),
+]
+PlayersOption = Annotated[
+    int, typer.Option(metavar="N", help="Count all the turns of up to 8, until the first finishes.")
+]
 
 
 @snakes.callback(invoke_without_command=True)
@@ -31,6 +52,7 @@ def _list_commands(context: typer.Context) -> None:
 def length(
     game: Game,
     square: FromOption = None,
+    players: PlayersOption = 1,
     exact: Annotated[bool, typer.Option("--exact", help="Give the means as fractions.")] = False,
     quantiles: Annotated[
         bool, typer.Option("--quantiles", help="Print the usual quantiles, in turns and rolls.")
@@ -47,29 +69,57 @@ def length(
     *,
     output: Output,
 ) -> None:
-    """How long one player takes to finish, in turns and in rolls."""
+    """How long a game takes, in turns and in rolls."""
     from oddsbase.snakes import answers
 
     levels = [*(USUAL_LEVELS if quantiles else []), *(quantile or [])]
     if exact + bool(levels) + distribution > 1:
         raise InputError("--exact, --quantiles and --distribution print different rows. Give one.")
     if distribution:
-        chances = answers.snakes_distribution(
-            game, square=square, unit="rolls" if rolls else "turns"
-        )
-        output.rows(["rolls" if rolls else "turns", "probability"], chances.items())
+        unit: Unit = "rolls" if rolls else "turns"
+        chances = answers.snakes_distribution(game, square=square, unit=unit, players=players)
+        output.rows([unit, "probability"], chances.items())
         return
+    lacks_rolls = players > 1 and bool(game.rules.again)
+    quantile_of = partial(answers.snakes_quantile, game, square=square, players=players)
     rows = [
         {
             "quantile": float(level),
-            "turns": answers.snakes_quantile(game, level, square=square),
-            "rolls": answers.snakes_quantile(game, level, square=square, unit="rolls"),
+            "turns": quantile_of(level),
+            "rolls": None if lacks_rolls else quantile_of(level, unit="rolls"),
         }
         for level in (parse_number(text, "level") for text in levels)
-    ] or [asdict(answers.snakes_length(game, square=square, exact=exact))]
+    ] or answers.snakes_length(game, square=square, exact=exact, players=players)._records()
     output.records(rows)
     if any(None in row.values() for row in rows):
-        notice(_TOO_FAR)
+        notice(_ONLY_MEAN_ROLLS if lacks_rolls else _TOO_FAR)
+
+
+@snakes.command()
+@takes_game
+@prints_rows
+def jumps(game: Game, *, output: Output) -> None:
+    """How often one player uses each snake and ladder, and what removing it does.
+
+    turns_if_removed is the change in the mean turns.
+    """
+    from oddsbase.snakes.answers import snakes_jumps
+    from oddsbase.snakes.jumps import JumpEffect
+
+    effects = snakes_jumps(game, progress=ShownProgress())
+    output.rows([field.name for field in fields(JumpEffect)], map(astuple, effects))
+    if any(effect.turns_if_removed is None for effect in effects):
+        notice("A blank means that without that jump the game might never end.")
+
+
+@snakes.command()
+@takes_game
+@prints_rows
+def visits(game: Game, *, output: Output) -> None:
+    """How many of one player's turns start on each square, on average."""
+    from oddsbase.snakes.answers import snakes_visits
+
+    output.records(snakes_visits(game)._records())
 
 
 @snakes.command()
@@ -86,8 +136,7 @@ def race(
     """Each player's chance of finishing first."""
     from oddsbase.snakes.answers import snakes_race
 
-    rows = zip(range(1, len(squares) + 1), squares, snakes_race(game, squares), strict=True)
-    output.rows(["player", "square", "win"], rows)
+    output.records(snakes_race(game, squares)._records())
 
 
 @snakes.command()
@@ -98,21 +147,79 @@ def cube(
     roller: Annotated[int, typer.Argument(help="The square of the player about to roll.")],
     opponent: Annotated[int, typer.Argument(help="The other player's square.")],
     cube_value: CubeValueOption = 1,
+    away: AwayOption = None,
+    post_crawford: PostCrawfordOption = False,
+    beavers: BeaversOption = False,
     *,
     output: Output,
 ) -> None:
-    """Whether to double and whether to take, and what each wrong choice costs."""
+    """Whether to double and whether to take, and what each wrong choice costs.
+
+    For money, equities and costs are per unit of the cube's present value. In a match they are
+    chances of winning it. win is the chance of this game.
+    """
     from oddsbase.snakes.answers import snakes_cube
 
-    action = snakes_cube(game, roller, opponent, cube_value=cube_value)
-    output.records([asdict(action)])
-    if output.is_for_eyes and action.wrong_double_cost is not None:
-        offer = "Not doubling" if action.should_double else "Doubling"
-        reply = "passing" if action.should_take else "taking"
+    action = snakes_cube(
+        game,
+        roller,
+        opponent,
+        cube_value=cube_value,
+        away=away,
+        post_crawford=post_crawford,
+        beavers=beavers,
+        progress=ShownProgress(),
+    )
+    output.records(action._records())
+    if away:
+        _say_if_limit_is_ignored(game, max(away))
+    if output.is_for_eyes and action.double_take is not None:
+        notice(_costs(action, "in chances of the match" if away else "per unit of the cube"))
+    elif output.is_for_eyes and away:
+        is_crawford = min(away) == 1 < max(away) and not post_crawford
         notice(
-            f"{action.verdict}. {offer} would cost the roller {action.wrong_double_cost:.4f}, and "
-            f"{reply} would cost the opponent {action.wrong_reply_cost:.4f}, per unit of the cube."
+            "The Crawford game has no cube. Add --post-crawford if it is over."
+            if is_crawford
+            else "Winning this game wins the roller the match, so a double gains nothing."
         )
+
+
+def _costs(action: "CubeAction", units: str) -> str:
+    offer = "Not doubling" if action.should_double else "Doubling"
+    reply = "passing" if action.should_take else "taking"
+    reply = reply if action.double_beaver is None else "the next best reply"
+    roller, opponent = (
+        "nothing" if not cost else f"{cost:.4f}" if cost >= 1e-4 else f"{cost:.1e}"
+        for cost in (action.wrong_double_cost, action.wrong_reply_cost)
+    )
+    return (
+        f"{action.verdict}. {offer} would cost the roller {roller}, and {reply} would cost the "
+        f"opponent {opponent}, {units}."
+    )
+
+
+def _say_if_limit_is_ignored(game: Game, away: int) -> None:
+    if game.rules.cube_limit < away:
+        notice(f"The cube limit of {game.rules.cube_limit} is for money play. A match has none.")
+
+
+@snakes.command()
+@takes_game
+@prints_rows
+def match(
+    game: Game,
+    length: Annotated[int, typer.Argument(help="The points that win the match, up to 25.")],
+    *,
+    output: Output,
+) -> None:
+    """The match equity table: the chance of the match at each score, with the Crawford rule.
+
+    It is the chance before a coin decides who rolls first in the next game.
+    """
+    from oddsbase.snakes.answers import snakes_match
+
+    output.records(snakes_match(game, length, progress=ShownProgress())._records())
+    _say_if_limit_is_ignored(game, length)
 
 
 @snakes.command()
@@ -141,8 +248,7 @@ def wager(
 
     rows = []
     for player in range(1, len(squares) + 1) if to_roll is None else [to_roll]:
-        bet = snakes_wager(game, squares, pays=pays, stake=stake, to_roll=player)
-        rows.append({"to_roll": player, "roller": squares[player - 1], **asdict(bet)})
+        rows += snakes_wager(game, squares, pays=pays, stake=stake, to_roll=player)._records()
     output.records(rows)
 
 
@@ -165,5 +271,5 @@ def simulate(
     from oddsbase.snakes.answers import snakes_simulate
 
     found = snakes_simulate(game, games=games, seed=seed, square=square, against=against or ())
-    output.records([asdict(estimate) for estimate in found])
+    output.records(found._records())
     notice(f"Played {games:,} games of {game}, with seed {seed}.")

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
 from oddsbase.figures.style import BLUE, DIVERGING, ORANGE, SKY, VERMILION, new_figure, plain
-from oddsbase.snakes.cube import rollers_cube, should_double, should_take
+from oddsbase.snakes.cube import should_double, should_take
+from oddsbase.snakes.cube_actions import Terms, rollers_cube
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.lengths import Unit, distributions, summaries
 from oddsbase.snakes.races import pair_wins
@@ -71,10 +72,9 @@ def wins_figure(game: Game, threshold: float) -> Figure:
 
 def cube_figure(game: Game, cube_value: int) -> Figure:
     turns = _from_start(game)
-    state = rollers_cube(turns, cube_value)
+    wins, state = rollers_cube(turns, Terms(cube_value))
     if state.double_take is None:
         raise InputError(f"A cube of {cube_value} is at its limit, so there is no action to draw.")
-    wins = pair_wins(turns)
     maps = {
         "Best play": (
             should_double(state.no_double, state.double_take),

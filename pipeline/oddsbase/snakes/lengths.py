@@ -13,7 +13,8 @@ from scipy.sparse import csr_array
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import Flags, squarings, variance_of_steps
-from oddsbase.markov.graph import fewest_counted, reverse
+from oddsbase.markov.graph import fewest_counted, leading_to, reverse
+from oddsbase.results import Result
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
 
@@ -24,7 +25,7 @@ MAX_STEPS = 500_000
 MAX_LENGTH_ROWS = 30_000_000
 
 # Chances that agree this closely are equal but for rounding, as when exactly half of games end.
-_TIE = 1e-13
+TIE = 1e-13
 _BLOCK = 128
 _MAX_MOVES_MADE = 3 * 10**10
 _STEPS_BEFORE_SQUARING = 20_000
@@ -33,7 +34,7 @@ _MAX_STATES_SQUARED = 1400  # all the powers then take 630 MB
 
 
 @dataclass(frozen=True)
-class Length:
+class Length(Result):
     """How long a game lasts from one square. A median or mode too far out to find is None."""
 
     square: int
@@ -84,9 +85,7 @@ def clock(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> Clock:
     table = turns.table
     if unit == "turns" or table.at_rest.all():
         return Clock(csr_array(turns.moves), turns.finish, rows)
-    size, faces = table.after.shape
-    cells = np.arange(size).repeat(faces), table.after.ravel()
-    moves = csr_array((np.tile(table.chances, size), cells), shape=(size, size))
+    moves, size = table.matrix(), len(table.positions)
     kept = np.setdiff1d(np.arange(size), [GOAL, *table.unsure])
     watched = kept.searchsorted([table.resting_on[square] for square in squares])
     return Clock(moves[kept][:, kept], moves[kept][:, [GOAL]].toarray().ravel(), watched.tolist())
@@ -96,22 +95,38 @@ def summaries(turns: Turns, squares: Sequence[int]) -> list[Length]:
     by_turn = clock(turns, squares)
     rows, table = by_turn.watched, turns.table
     mean_turns, mean_rolls = turns.means()
-    deviations = np.sqrt(variance_of_steps(turns.moves, turns.finish, mean_turns))
+    deviations = np.sqrt(variance_of_steps(turns.moves, turns.finish, mean_turns))[rows]
     medians = quantiles(by_turn, 0.5)
     one_roll = table.at_rest.all()
-    fewest = fewest_counted(reverse(table.graph), GOAL, table.at_rest.tolist())
+    fewest, varies = fewest_turns(turns, squares)
+    means = np.where(varies, mean_turns[rows], fewest)
     columns = zip(
         [turns.squares[row] for row in rows],
-        mean_turns[rows].tolist(),
-        deviations[rows].tolist(),
+        means.tolist(),
+        (deviations * varies).tolist(),
         medians,
         modes(by_turn),
-        [fewest[table.resting_on[square]] for square in squares],
-        mean_rolls[rows].tolist(),
+        fewest,
+        (means if one_roll else mean_rolls[rows]).tolist(),
         medians if one_roll else quantiles(clock(turns, squares, "rolls"), 0.5),
         strict=True,
     )
     return [Length(*values) for values in columns]
+
+
+def fewest_turns(turns: Turns, squares: Sequence[int]) -> tuple[list[int], list[bool]]:
+    """The shortest game from each square, and whether any is longer.
+
+    The graph tells that exactly, where a deviation of 0 would come out as rounding.
+    """
+    table = turns.table
+    found = fewest_counted(reverse(table.graph), GOAL, table.at_rest.tolist())
+    fewest = np.array([found.get(position, -1) for position in range(len(table.graph))])
+    can_stray = (fewest[table.after] != (fewest - table.at_rest)[:, None]).any(axis=1)
+    can_stray[GOAL] = False
+    varied = leading_to(table.graph, np.flatnonzero(can_stray).tolist())
+    origins = [table.resting_on[square] for square in squares]
+    return fewest[origins].tolist(), [origin in varied for origin in origins]
 
 
 def distributions(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> list[Floats]:
@@ -147,15 +162,17 @@ def _until_tail(
     )
 
 
+def falling_short(level: Fraction | float) -> Callable[[Floats, Floats], Flags]:
+    """From the chances of having ended and of not, whether fewer than `level` of games have."""
+    # Only the smaller of the two chances is known to all its digits.
+    if level < 0.5:
+        return lambda ended, _: ended < max(float(level) * (1 - TIE), 5e-324)
+    return lambda _, left: left > float(1 - level) * (1 + TIE)
+
+
 def quantiles(watch: Clock, level: Fraction | float) -> list[int | None]:
     """From each watched state, the fewest steps within which at least `level` of games end."""
-
-    def falls_short(ended: Floats, left: Floats) -> Flags:
-        # Only the smaller of the two chances is known to all its digits.
-        if level < 0.5:
-            return ended < max(float(level) * (1 - _TIE), 5e-324)
-        return left > float(1 - level) * (1 + _TIE)
-
+    falls_short = falling_short(level)
     counts, ended = np.ones(len(watch.watched), dtype=np.int64), np.zeros((1, 1))
     can_square = len(watch.finish) <= _MAX_STATES_SQUARED
     steps = _STEPS_BEFORE_SQUARING if can_square else watch.affordable_steps
@@ -196,11 +213,11 @@ def modes(watch: Clock) -> list[int | None]:
     ):
         chances = ending[:, watch.watched]
         peak = chances.max(axis=0)
-        better = peak > best * (1 + _TIE)
-        first = (chances >= peak * (1 - _TIE)).argmax(axis=0)
+        better = peak > best * (1 + TIE)
+        first = (chances >= peak * (1 - TIE)).argmax(axis=0)
         best[better], lengths[better] = peak[better], index * _BLOCK + 1 + first[better]
         # A later chance is an average of the present ones, and is part of what is left.
-        settled = np.minimum(ending[-1].max(), left[-1, watch.watched]) <= best * (1 + _TIE)
+        settled = np.minimum(ending[-1].max(), left[-1, watch.watched]) <= best * (1 + TIE)
         if settled.all():
             break
     return [int(length) if sure else None for length, sure in zip(lengths, settled, strict=True)]

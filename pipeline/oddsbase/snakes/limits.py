@@ -1,9 +1,15 @@
-"""Which games the dataset can hold."""
+"""Which games have their cube solved, and which the dataset can hold."""
 
 from oddsbase.snakes.boards import FIXED_BOARDS
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import PRESETS
 
+INDIFFERENCE = 1e-9
+"""Cube choices that are this close are a tie, since equities are stated no more closely."""
+
+MAX_CUBE_SIZE = 1000
+MAX_CUBE_MEAN_TURNS = 100_000
+MAX_AWAY = 25
 MAX_CUBE_TABLE_SIZE = 500
 MAX_CUBE_TABLE_ROWS = 6_000_000
 
@@ -14,7 +20,17 @@ def cube_rows(game: Game) -> int:
 
 
 def has_cube_table(game: Game) -> bool:
-    return game.board.size <= MAX_CUBE_TABLE_SIZE and cube_rows(game) <= MAX_CUBE_TABLE_ROWS
+    fits = game.board.size <= MAX_CUBE_TABLE_SIZE and cube_rows(game) <= MAX_CUBE_TABLE_ROWS
+    return fits and has_cube(game)
+
+
+def has_cube(game: Game) -> bool:
+    if _is_built_in(game):
+        return True
+    from oddsbase.snakes.turns import turns_of
+
+    is_small = game.board.size <= MAX_CUBE_SIZE
+    return is_small and bool(turns_of(game).means()[0].max(initial=0) <= MAX_CUBE_MEAN_TURNS)
 
 
 def length_rows(game: Game) -> int:

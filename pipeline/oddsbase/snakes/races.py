@@ -8,6 +8,7 @@ import numpy as np
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import squarings
+from oddsbase.snakes.lengths import clock
 from oddsbase.snakes.turns import Turns, too_slow
 
 MAX_PLAYERS = 8
@@ -38,8 +39,6 @@ def pair_wins(turns: Turns) -> Floats:
 
 def race_wins(turns: Turns, squares: Sequence[int]) -> list[float]:
     """Each player's chance of finishing first, if they roll in the order given."""
-    from oddsbase.snakes.lengths import clock  # `pair_wins` doesn't wait for SciPy
-
     if not 2 <= len(squares) <= MAX_PLAYERS:
         raise InputError(f"A race needs 2 to {MAX_PLAYERS} players' squares, not {len(squares)}.")
     watch = clock(turns, squares)

@@ -1,10 +1,12 @@
 """A game roll by roll: every position that it can reach, and where each roll leads."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
@@ -39,11 +41,18 @@ class RollTable:
     unsure: set[int]
     """The positions from which a dead one can."""
 
+    def matrix(self) -> "csr_array[np.float64]":
+        """The chance that one roll leads from each position to each other."""
+        size, faces = self.after.shape
+        cells = np.arange(size).repeat(faces), self.after.ravel()
+        return csr_array((np.tile(self.chances, size), cells), shape=(size, size))
 
-def roll_table(game: Game) -> RollTable:
+
+def roll_table(game: Game, extra: Iterable[Position] = ()) -> RollTable:
+    """With any `extra` positions, which the game may never reach."""
     chances = [float(chance) for _, chance in game.rules.die.faces]
     _check_limits(game, chances)
-    positions, graph = _explore(game)
+    positions, graph = _explore(game, extra)
     dead = set(range(len(graph))) - leading_to(graph, {GOAL})
     rests = sorted((square, n) for n, (square, sixes, _) in enumerate(positions) if n and not sixes)
     return RollTable(
@@ -59,12 +68,12 @@ def roll_table(game: Game) -> RollTable:
     )
 
 
-def _explore(game: Game) -> tuple[list[Position], list[list[int]]]:
+def _explore(game: Game, extra: Iterable[Position]) -> tuple[list[Position], list[list[int]]]:
     """Every position, and for each the numbers of those that its rolls lead to."""
     rules = game.rules
     plain_squares = (square for square, end in enumerate(game.landing) if 0 < square == end)
-    squares = dict.fromkeys([game.board.goal, rules.start, *plain_squares])
-    numbers = {resting(square): number for number, square in enumerate(squares)}
+    first = [*map(resting, [game.board.goal, rules.start, *plain_squares]), *extra]
+    numbers = {position: number for number, position in enumerate(dict.fromkeys(first))}
     number = numbers.setdefault  # a new position gets the next
     rolls = [roll for roll, _ in rules.die.faces]
     sixes = [(face, roll) for face, roll in enumerate(rolls) if roll in rules.again]

@@ -8,6 +8,7 @@ import numpy as np
 
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
+from oddsbase.results import Result
 from oddsbase.snakes.lengths import clock, quantiles, summaries
 from oddsbase.snakes.races import race_wins
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable
@@ -21,7 +22,7 @@ _GAMES_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Result):
     """What played games gave for one quantity, beside its solved value."""
 
     quantity: str

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, takewhile
 
 import numpy as np
@@ -36,6 +37,10 @@ class Turns:
 
     def means(self) -> tuple[Floats, Floats]:
         """The mean turns, and the mean rolls, that it takes to finish from each square."""
+        return self._means
+
+    @cached_property
+    def _means(self) -> tuple[Floats, Floats]:
         rewards = np.column_stack([np.ones_like(self.rolls), self.rolls])
         with np.errstate(all="ignore"):
             turns, rolls = expected_rewards(self.moves, self.finish, rewards).T
@@ -45,7 +50,10 @@ class Turns:
 
 
 def turns_of(game: Game) -> Turns:
-    table = roll_table(game)
+    return turns_from(roll_table(game))
+
+
+def turns_from(table: RollTable) -> Turns:
     squares, ends, rolls = _one_turn(table, without=table.unsure)
     return Turns(table, squares, ends[:, :-2].copy(), ends[:, -2].copy(), rolls)
 

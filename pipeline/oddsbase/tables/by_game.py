@@ -21,6 +21,7 @@ from oddsbase.tables.scope import Scope
 
 @dataclass(frozen=True)
 class ByBoard:
+    rows_of: Callable[[Board], int]
     unit_key: tuple[str, ...] = ("board",)
 
     def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
@@ -28,7 +29,7 @@ class ByBoard:
         boards |= {name: board for name, board in _newest(scope)[0].items() if name in boards}
         boards |= {game.board.name: game.board for game in scope.games}
         return [
-            Partition(_label(name), _board_spec(board), len(board.jumps))
+            Partition(_label(name), _board_spec(board), self.rows_of(board))
             for name, board in sorted(boards.items())
         ]
 

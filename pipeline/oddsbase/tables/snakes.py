@@ -8,21 +8,39 @@ from oddsbase.tables import snakes_rows
 from oddsbase.tables.by_game import ByBoard, ByGame
 from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
 
-_BOARD = Column("board", "string", "The board's name.")
-_GAME = (_BOARD, Column("rules", "string", "The rule set's name."))
-_SQUARE = Column("square", "integer", "The square on which the counter starts its turn.")
+BOARD = Column("board", "string", "The board's name.")
+GAME = (BOARD, Column("rules", "string", "The rule set's name."))
+SQUARE = Column("square", "integer", "The square on which the counter starts its turn.")
+FROM_SQUARE = Column("from_square", "integer", "A ladder's foot, or a snake's head.")
+TO_SQUARE = Column("to_square", "integer", "Where it leads.")
 _PAIR = (
     Column("roller", "integer", "The square of the player who is about to roll."),
     Column("opponent", "integer", "The other player's square."),
+)
+
+SNAKES_BOARDS = Table(
+    name="snakes_boards",
+    description="Snakes and Ladders: each board's last square and its goal.",
+    accuracy="Exact.",
+    key=(BOARD,),
+    values=(
+        Column("size", "integer", "The last square."),
+        Column("goal", "integer", "The winning square. A counter may pass one before the last."),
+    ),
+    partitioning=ByBoard(rows_of=lambda board: 1),
+    compute=snakes_rows.board_rows,
+    invariants=(Invariant("the goal is on the board", col("goal").is_between(1, col("size"))),),
+    bytes_per_row=2000,
+    seconds_per_row=2e-3,
 )
 
 SNAKES_JUMPS = Table(
     name="snakes_jumps",
     description="Snakes and Ladders: the snakes and ladders of each board.",
     accuracy="Exact.",
-    key=(_BOARD, Column("from_square", "integer", "A ladder's foot, or a snake's head.")),
-    values=(Column("to_square", "integer", "Where it leads."),),
-    partitioning=ByBoard(),
+    key=(BOARD, FROM_SQUARE),
+    values=(TO_SQUARE,),
+    partitioning=ByBoard(rows_of=lambda board: len(board.jumps)),
     compute=snakes_rows.jump_rows,
     invariants=(Invariant("a jump leads elsewhere", col("from_square") != col("to_square")),),
     solver_version=1,
@@ -34,7 +52,7 @@ SNAKES_GAMES = Table(
     name="snakes_games",
     description="Snakes and Ladders: each game that is built, with its rules spelled out.",
     accuracy="Exact.",
-    key=_GAME,
+    key=GAME,
     values=(
         Column("size", "integer", "The last square."),
         Column("overshoot", "string", "A roll past it: stay, win, bounce or bounce-rest."),
@@ -65,7 +83,7 @@ SNAKES_SQUARES = Table(
     name="snakes_squares",
     description="Snakes and Ladders: how long one player takes to finish, from each square.",
     accuracy="Means and deviations are within 1e-11, relative.",
-    key=(*_GAME, _SQUARE),
+    key=(*GAME, SQUARE),
     values=(
         Column("mean_turns", "number", "The mean number of turns."),
         Column("sd_turns", "number", "Its standard deviation."),
@@ -95,7 +113,7 @@ SNAKES_SQUARES = Table(
         ),
         Invariant("a turn has a roll", col("mean_rolls") >= col("mean_turns") * (1 - 1e-11)),
     ),
-    solver_version=2,
+    solver_version=3,
     bytes_per_row=80,
     seconds_per_row=2e-4,
 )
@@ -104,7 +122,7 @@ SNAKES_LENGTHS = Table(
     name="snakes_lengths",
     description="Snakes and Ladders: the distribution of a game's length, from each square.",
     accuracy="Within 1e-11. Each distribution runs until less than 1e-15 is left.",
-    key=(*_GAME, _SQUARE, Column("turns", "integer", "A length. Impossible ones have no row.")),
+    key=(*GAME, SQUARE, Column("turns", "integer", "A length. Impossible ones have no row.")),
     values=(Column("probability", "number", "The chance of finishing on exactly this turn."),),
     partitioning=ByGame(
         limits.length_rows,
@@ -127,7 +145,7 @@ SNAKES_PAIRS = Table(
     name="snakes_pairs",
     description="Snakes and Ladders: who wins a race of two, from every pair of squares.",
     accuracy="Within 1e-11.",
-    key=(*_GAME, *_PAIR),
+    key=(*GAME, *_PAIR),
     values=(Column("win", "number", "The chance that the roller finishes first."),),
     partitioning=ByGame(lambda game: game.board.size**2, snakes_rows.whole_game),
     compute=snakes_rows.pair_rows,
@@ -140,7 +158,8 @@ SNAKES_PAIRS = Table(
     seconds_per_row=1e-6,
 )
 
-_DOUBLED = col("double_take").clip(upper_bound=1)
+_GAINS = col("double_take").clip(upper_bound=1) - col("no_double") > 1e-9
+_CASHES = col("should_double") & ~col("should_take")
 
 SNAKES_CUBE = Table(
     name="snakes_cube",
@@ -156,7 +175,7 @@ SNAKES_CUBE = Table(
     ),
     accuracy="Within 1e-9.",
     key=(
-        *_GAME,
+        *GAME,
         *_PAIR,
         Column("cube_value", "integer", "The cube's present value."),
         Column("owner", "string", "Who may double next: centre (either), roller or opponent."),
@@ -169,7 +188,12 @@ SNAKES_CUBE = Table(
             "The same after a double and a take. Null where the roller can't double.",
             nullable=True,
         ),
-        Column("should_double", "boolean", "Whether doubling gains over 1e-9.", nullable=True),
+        Column(
+            "should_double",
+            "boolean",
+            "Whether doubling gains over 1e-9, or would be passed.",
+            nullable=True,
+        ),
         Column("should_take", "boolean", "Whether double_take ≤ 1 + 1e-9.", nullable=True),
     ),
     partitioning=ByGame(
@@ -193,11 +217,11 @@ SNAKES_CUBE = Table(
         ),
         Invariant(
             "the actions follow from the equities",
-            col("should_double").eq_missing(_DOUBLED - col("no_double") > 1e-9)
+            col("should_double").eq_missing(_GAINS | _CASHES)
             & col("should_take").eq_missing(col("double_take") <= 1 + 1e-9),
         ),
     ),
-    solver_version=3,
+    solver_version=4,
     bytes_per_row=10,
     seconds_per_row=2e-6,
 )

@@ -41,6 +41,10 @@ def whole_game(game: Game) -> list[Game]:
     return [game]
 
 
+def board_rows(board: Board) -> pl.DataFrame:
+    return pl.DataFrame([{"board": board.name, "size": board.size, "goal": board.goal}])
+
+
 def jump_rows(board: Board) -> pl.DataFrame:
     schema = {"from_square": pl.Int64, "to_square": pl.Int64}
     return pl.DataFrame(board.jumps, schema, orient="row").with_columns(board=pl.lit(board.name))
@@ -60,7 +64,7 @@ def game_rows(game: Game) -> pl.DataFrame:
         "chained": rules.chained,
         "cube_limit": rules.cube_limit,
     }
-    return _named(game, pl.DataFrame([row]))
+    return named(game, pl.DataFrame([row]))
 
 
 def square_rows(game: Game) -> pl.DataFrame:
@@ -68,7 +72,7 @@ def square_rows(game: Game) -> pl.DataFrame:
     from oddsbase.snakes.turns import turns_of
 
     turns = turns_of(game)
-    return _named(game, pl.DataFrame([vars(row) for row in summaries(turns, turns.squares)]))
+    return named(game, pl.DataFrame([vars(row) for row in summaries(turns, turns.squares)]))
 
 
 def length_batches(game: Game) -> Iterator[LengthBatch]:
@@ -89,7 +93,7 @@ def length_rows(batch: LengthBatch) -> pl.DataFrame:
         "turns": np.concatenate([np.arange(len(p)) + 1 for p in batch.chances.values()]),
         "probability": np.concatenate(list(batch.chances.values())),
     }
-    return _named(batch.game, pl.DataFrame(columns).filter(pl.col("probability") > 0))
+    return named(batch.game, pl.DataFrame(columns).filter(pl.col("probability") > 0))
 
 
 def pair_rows(game: Game) -> pl.DataFrame:
@@ -98,7 +102,7 @@ def pair_rows(game: Game) -> pl.DataFrame:
 
     turns = turns_of(game)
     pairs = _pairs(turns.squares, turns.squares)
-    return _named(game, pairs.with_columns(win=pair_wins(turns).ravel()))
+    return named(game, pairs.with_columns(win=pair_wins(turns).ravel()))
 
 
 def cube_batches(game: Game) -> Iterator[CubeBatch]:
@@ -130,7 +134,7 @@ def cube_rows(batch: CubeBatch) -> pl.DataFrame:
         parts.append(rows)
     doubling = {"double_take": pl.Float64, "should_double": pl.Boolean, "should_take": pl.Boolean}
     rows = pl.concat([*parts, pl.DataFrame(schema=doubling)], how="diagonal")
-    return _named(batch.game, rows.sort("roller", "opponent", maintain_order=True))
+    return named(batch.game, rows.sort("roller", "opponent", maintain_order=True))
 
 
 def _slices(squares: int, rows_each: int) -> list[slice]:
@@ -143,5 +147,5 @@ def _pairs(rollers: list[int], opponents: list[int]) -> pl.DataFrame:
     return left.join(right, how="cross", maintain_order="left_right")
 
 
-def _named(game: Game, rows: pl.DataFrame) -> pl.DataFrame:
+def named(game: Game, rows: pl.DataFrame) -> pl.DataFrame:
     return rows.with_columns(board=pl.lit(game.board.name), rules=pl.lit(game.rules.name))

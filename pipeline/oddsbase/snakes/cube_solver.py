@@ -1,0 +1,149 @@
+"""When to double, given what a double is worth. Money play and match play both come down to this.
+
+Equities are the roller's, from −1 for losing the cube's present value to 1 for winning it, in
+arrays of the roller's square by the opponent's.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from oddsbase.errors import InputError
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.fixed_point import fixed_point
+from oddsbase.progress import SILENT, Advance, Progress
+from oddsbase.snakes.cube_steps import Method, methods, rolling_on
+from oddsbase.snakes.limits import MAX_CUBE_MEAN_TURNS, MAX_CUBE_SIZE
+from oddsbase.snakes.races import pair_wins
+from oddsbase.snakes.turns import Turns
+
+MAX_SECONDS = 45.0
+"""The most work that one answer may take, as `Method.seconds` counts it."""
+
+_SECONDS_AHEAD = 2.0  # how far the work may run ahead of its share
+_MOST_PILOT_STEPS = 4000
+
+
+class _TooSlowError(Exception):
+    pass
+
+
+@dataclass(eq=False)
+class CubeSolver:
+    """Settles one level of the cube after another, for one game, within a limit on the work."""
+
+    turns: Turns
+    _horizon: float
+    _method: Method
+    _usual_steps: float
+    _levels: int
+    _seconds: float
+    _advance: Advance
+
+    def __post_init__(self) -> None:
+        self.wins = pair_wins(self.turns)
+        self.cubeless = 2 * self.wins - 1
+        self.roll_on = rolling_on(self.turns)
+        self._done, self._spent = 0, 0.0
+
+    def settle(
+        self, mine: Floats, theirs: Floats | None, guess: Floats, tolerance: float
+    ) -> Floats:
+        """The equity of a roller to whom doubling is worth `mine`.
+
+        `theirs` is the same for the opponent when on roll, or None if the roller owns the cube.
+        """
+        method, unshown = self._method, 1.0
+        theirs = np.full_like(mine, -inf) if theirs is None else theirs
+        step = method.step_for(self.turns, mine, theirs)
+        self._done += 1
+        allowed = min(self._seconds * self._done / self._levels + _SECONDS_AHEAD, self._seconds)
+
+        def paced(equity: Floats) -> Floats:
+            nonlocal unshown
+            self._spent += method.seconds
+            if self._spent > allowed:
+                raise _TooSlowError
+            self._advance(part := unshown / self._usual_steps)
+            unshown -= part
+            return step(equity)
+
+        guess = np.maximum(guess, mine)
+        equity = fixed_point(paced, guess, self._horizon, tolerance, method.steps_a_round)
+        self._advance(unshown)
+        return equity
+
+
+@contextmanager
+def cube_solver(
+    turns: Turns,
+    levels: int,
+    progress: Progress = SILENT,
+    seconds: float = MAX_SECONDS,
+    is_match: bool = False,
+) -> Iterator[CubeSolver]:
+    """For that many calls of `settle`.
+
+    A game that would take too long is refused at once. One that proves much slower than its pilot
+    is refused as soon as it falls behind.
+    """
+    horizon = _horizon(turns)
+    method, steps = _fastest(turns, horizon)
+    try:
+        if levels * steps * method.seconds > seconds:
+            raise _TooSlowError
+        with progress.track("Solving the cube", max(levels, 1)) as advance:
+            yield CubeSolver(turns, horizon, method, steps, levels, seconds, advance)
+    except _TooSlowError:
+        fewer = "a shorter match" if is_match else "a lower --cube-limit"
+        raise InputError(
+            f"The cube of {turns.table.game} would take more than the limit of about a minute. "
+            f"Try {f'{fewer}, or ' if levels > 1 else ''}a smaller or quicker game."
+        ) from None
+
+
+def _horizon(turns: Turns) -> float:
+    """No race has more rounds than this on average. A game past the cube's limits is refused."""
+    game = turns.table.game
+    if game.board.size > MAX_CUBE_SIZE:
+        raise InputError(f"The cube is solved for boards of up to {MAX_CUBE_SIZE:,} squares.")
+    longest = float(turns.means()[0].max())
+    if longest > MAX_CUBE_MEAN_TURNS:
+        raise InputError(
+            f"{game} can last {longest:.6g} turns on average. The cube is solved for games of up "
+            f"to {MAX_CUBE_MEAN_TURNS:,}, past which rounding could spoil its equities."
+        )
+    return longest
+
+
+def _fastest(turns: Turns, horizon: float) -> tuple[Method, float]:
+    """The best method, and about how many steps it takes for a level."""
+    tried: list[tuple[Method, float]] = []
+    best = inf
+    for method in methods(turns):
+        most = min(_MOST_PILOT_STEPS, best / method.seconds)
+        steps = _pilot(method, len(turns.squares), horizon, most)
+        tried.append((method, steps))
+        best = min(best, steps * method.seconds)
+    return min(tried, key=lambda pair: pair[0].seconds * pair[1])
+
+
+def _pilot(method: Method, size: int, horizon: float, most: float) -> float:
+    """The steps in which an error in one counter's game dies away."""
+    steps = 0
+
+    def counted(error: Floats) -> Floats:
+        nonlocal steps
+        steps += 1
+        if steps > most:
+            raise _TooSlowError
+        return method.solo(error)
+
+    try:
+        fixed_point(counted, np.ones(size), horizon, 1e-13, method.steps_a_round)
+    except _TooSlowError:
+        return 10 * steps  # a guess, since it was cut short
+    return steps

@@ -1,0 +1,74 @@
+"""`snakes_visits` and `snakes_jump_effects`: why a game of Snakes and Ladders lasts as it does."""
+
+from dataclasses import astuple
+
+import polars as pl
+from polars import col
+
+from oddsbase.snakes.game import Game
+from oddsbase.tables.by_game import ByGame
+from oddsbase.tables.declare import Column, Invariant, Table, are_probabilities
+from oddsbase.tables.snakes import FROM_SQUARE, GAME, SQUARE, TO_SQUARE
+from oddsbase.tables.snakes_rows import named, whole_game
+
+
+def _visit_rows(game: Game) -> pl.DataFrame:
+    from oddsbase.snakes.jumps import mean_visits
+    from oddsbase.snakes.turns import turns_of
+
+    turns = turns_of(game)
+    return named(game, pl.DataFrame({"square": turns.squares, "mean_visits": mean_visits(turns)}))
+
+
+def _effect_rows(game: Game) -> pl.DataFrame:
+    from oddsbase.snakes.jumps import jump_effects
+
+    schema = list(SNAKES_JUMP_EFFECTS.schema.items())[len(GAME) :]
+    return named(game, pl.DataFrame(list(map(astuple, jump_effects(game))), schema, orient="row"))
+
+
+SNAKES_VISITS = Table(
+    name="snakes_visits",
+    description="Snakes and Ladders: where one player's turns are spent.",
+    accuracy="Within 1e-11, relative.",
+    key=(*GAME, SQUARE),
+    values=(Column("mean_visits", "number", "The mean number of turns that start there."),),
+    partitioning=ByGame(lambda game: game.board.size, whole_game),
+    compute=_visit_rows,
+    invariants=(
+        Invariant("visits aren't negative", col("mean_visits") >= 0),
+        Invariant("the start has a visit", col("mean_visits").max() >= 1 - 1e-11),
+    ),
+    bytes_per_row=40,
+    seconds_per_row=1e-4,
+)
+
+SNAKES_JUMP_EFFECTS: Table[Game] = Table(
+    name="snakes_jump_effects",
+    description="Snakes and Ladders: how often one player uses each jump, and what it changes.",
+    accuracy="Within 1e-9, or 1e-12 of the game's mean rolls if that is more.",
+    key=(*GAME, FROM_SQUARE),
+    values=(
+        TO_SQUARE,
+        Column("mean_uses", "number", "The mean number of times that a game uses it."),
+        Column("chance_used", "number", "The chance that a game uses it at all."),
+        Column(
+            "turns_if_removed",
+            "number",
+            "The change in the mean turns without it. Null if the game might then never end.",
+            nullable=True,
+        ),
+    ),
+    partitioning=ByGame(lambda game: len(game.board.jumps), whole_game),
+    compute=_effect_rows,
+    invariants=(
+        are_probabilities("chance_used"),
+        Invariant("a jump that is used has a use", col("mean_uses") >= col("chance_used") - 1e-11),
+        Invariant(
+            "removing a jump that is never used changes nothing",
+            (col("mean_uses") > 0) | col("turns_if_removed").eq_missing(0),
+        ),
+    ),
+    bytes_per_row=200,
+    seconds_per_row=1e-3,
+)

@@ -1,0 +1,99 @@
+"""`snakes_matches`: the match equity table of each game of Snakes and Ladders."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+import polars as pl
+from polars import col
+
+from oddsbase.snakes import limits
+from oddsbase.snakes.game import Game
+from oddsbase.tables.by_game import ByGame, game_of
+from oddsbase.tables.declare import Column, Invariant, Partition, Spec, Table, are_probabilities
+from oddsbase.tables.scope import Bound, Scope
+from oddsbase.tables.snakes import GAME
+from oddsbase.tables.snakes_rows import named, whole_game
+
+MAX_MATCH = Bound("max_match", "The longest match in snakes_matches", 5, limits.MAX_AWAY, least=1)
+
+_GAMES = ByGame(lambda game: 1, whole_game, holds=limits.has_cube)
+
+
+@dataclass(frozen=True)
+class _ByMatch:
+    """A file for each game. All go as far as the longest match that was ever asked for."""
+
+    unit_key: tuple[str, ...] = _GAMES.unit_key
+
+    def partitions(self, scope: Scope, kept: Sequence[Spec]) -> list[Partition]:
+        longest = max([MAX_MATCH(scope), *(spec["max_match"] for spec in kept)])
+        return [
+            Partition(game.label, {**game.spec, "max_match": longest}, _count_scores(longest))
+            for game in _GAMES.partitions(scope, kept)
+        ]
+
+    def units(self, spec: Spec) -> list[tuple[Game, int]]:
+        return [(game_of(spec), spec["max_match"])]
+
+    def coverage(self, specs: Sequence[Spec]) -> str:
+        longest = max((spec["max_match"] for spec in specs), default=0)
+        return f"up to {longest} away; {_GAMES.coverage(specs)}"
+
+
+def _count_scores(longest: int) -> int:
+    """Those with a side 1 away count twice: in the Crawford game, and after it."""
+    return longest**2 + 2 * longest - 1
+
+
+def _match_rows(unit: tuple[Game, int]) -> pl.DataFrame:
+    from oddsbase.snakes.matches import Score, match_table
+    from oddsbase.snakes.turns import turns_of
+
+    game, longest = unit
+    rows = [
+        (*score, win) for score, win in match_table(turns_of(game), longest, seconds=inf).items()
+    ]
+    return named(game, pl.DataFrame(rows, [*Score._fields, "win"], orient="row"))
+
+
+_win = col("win")
+
+SNAKES_MATCHES = Table(
+    name="snakes_matches",
+    description=(
+        "Snakes and Ladders: the chance of a match at each score, with the doubling cube and the "
+        "Crawford rule."
+    ),
+    omissions=lambda scope: (
+        f"snakes_matches leaves out {game}: the cube is solved for up to {limits.MAX_CUBE_SIZE:,}"
+        f" squares and a mean of {limits.MAX_CUBE_MEAN_TURNS:,} turns."
+        for game in scope.games
+        if not limits.has_cube(game)
+    ),
+    accuracy="Within 1e-9.",
+    key=(
+        *GAME,
+        Column("away", "integer", "The points that one side needs."),
+        Column("opponent_away", "integer", "The points that the other needs."),
+        Column(
+            "post_crawford", "boolean", "Whether a side is 1 away and the Crawford game is over."
+        ),
+    ),
+    values=(Column("win", "number", "The first side's chance, before a coin decides who rolls."),),
+    partitioning=_ByMatch(),
+    compute=_match_rows,
+    invariants=(
+        are_probabilities("win"),
+        Invariant(
+            "the two sides' chances add to 1",
+            (_win + _win.sort_by("opponent_away", "away", "post_crawford") - 1).abs() <= 1e-12,
+        ),
+        Invariant(
+            "needing more points never helps",
+            (_win.diff().over("opponent_away", "post_crawford") <= 1e-9).fill_null(True),
+        ),
+    ),
+    bytes_per_row=100,
+    seconds_per_row=4e-3,
+)
