@@ -48,4 +48,8 @@ def write_page(folder: Path, edition: Edition, connection: duckdb.DuckDBPyConnec
 
 
 def is_our_page(path: Path) -> bool:
-    return path.is_file() and b'<meta name="generator" content="oddsbase' in path.read_bytes()
+    return path.is_file() and is_our_text(path.read_bytes())
+
+
+def is_our_text(page: bytes) -> bool:
+    return b'<meta name="generator" content="oddsbase' in page
