@@ -17,7 +17,11 @@ POLARS_TYPES: dict[ColumnType, type[pl.DataType]] = {
     "boolean": pl.Boolean,
 }
 
+ErrorKind = Literal["relative", "absolute", "exact"]
+
 Spec = Mapping[str, Any]
+Measure = Callable[[Spec, pl.DataFrame], Mapping[str, Any]]
+"""From a file's spec and one unit's rows, an array for each column, with a size for each row."""
 Unit_co = TypeVar("Unit_co", covariant=True)
 Unit = TypeVar("Unit")
 
@@ -36,6 +40,31 @@ class Invariant:
 
     claim: str
     holds: pl.Expr
+    current_only: bool = False
+    """Whether files from an earlier `solver_version` are excused."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """The one-step equation that a table's true values satisfy, written from the game's rules.
+
+    Both functions give sizes of the `kind`, and raise `ValueError` if the rows aren't the states
+    of the game. The rows have passed the table's invariants.
+    """
+
+    statement: str
+    """The equation, in a sentence."""
+    columns: tuple[str, ...]
+    """The columns that it decides."""
+    kind: ErrorKind
+    claimed_error: float | Callable[[pl.DataFrame], float]
+    """The table's `accuracy` as a number, or a function that gives it for a unit's rows."""
+    residuals: Measure
+    """How far each value is from the equation's other side. `verify` allows the claimed error."""
+    errors: Measure | None = None
+    """A bound on each value's distance from the truth, rounding included, for `verify --prove`."""
+    whole_file: bool = False
+    """Whether it needs all of a file's rows at once."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +116,7 @@ class Table(Generic[Unit]):
     """A sentence for each thing that is asked for, but past this table's limits."""
     source_hash: str = ""
     """That of a plugin's file, so that a change to it rebuilds the table."""
+    equation: Equation | None = None
 
     @property
     def columns(self) -> tuple[Column, ...]:
