@@ -1,0 +1,180 @@
+"""The equations of `snakes_pairs` and `snakes_cube`. Arrays are the roller's square by the other's.
+
+A roller finishes, or else faces the opponent on roll. So an error passes through a turn as Q·eᵀ,
+and a residual adds up over the turns of a race, which are at most twice one counter's.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from oddsbase.equations.chain import Chain
+from oddsbase.equations.precise import ROUNDING, UP, Floats, Precise
+from oddsbase.equations.turn import turn_of
+
+State = tuple[int, str]
+"""The cube's value and owner."""
+
+_OTHER_SIDE = {"centre": "centre", "roller": "opponent", "opponent": "roller"}
+_MOST_SQUARINGS = 64
+_TIGHT_ENOUGH = 1e-11
+_MOST_PRODUCTS = 2e10  # in tightening one value of the cube: a few seconds
+
+
+class Race:
+    """The turn of a game whose rows are every pair of squares, each with `states` rows."""
+
+    def __init__(self, spec: Mapping[str, Any], rows: pl.DataFrame, states: int = 1) -> None:
+        squares = rows["roller"].unique(maintain_order=True).to_numpy()
+        self.shape = len(squares), len(squares), states
+        expected = squares[np.indices(self.shape)[:2].reshape(2, -1)]
+        if not np.array_equal(rows.select("roller", "opponent").to_numpy().T, expected):
+            raise ValueError("a pair of squares is missing, or has too few or too many rows")
+        self.chain = Chain(turn_of(spec, squares.tolist()).step)
+
+    @property
+    def most_turns(self) -> float:
+        return 2 * float(self.chain.most_steps.max())
+
+    def rolled(self, after: Floats) -> Floats:
+        """Roughly, the mean after a turn of values for the roller, to whom finishing is worth 1."""
+        return np.asarray(self.chain.step.rounded @ np.vstack([after, np.ones(len(after))]))
+
+    def rolled_precisely(self, after: Precise) -> Precise:
+        finished = Precise.exactly(np.ones((1, len(after.high))))
+        return self.chain.step.mean(Precise.stacked([after, finished]))
+
+
+def win_residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
+    race = Race(spec, rows)
+    wins = rows["win"].to_numpy().reshape(race.shape[:2])
+    return {"win": np.abs(race.rolled(1 - wins.T) - wins).ravel()}
+
+
+def win_errors(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
+    race = Race(spec, rows)
+    stored, power = rows["win"].to_numpy().reshape(race.shape[:2]), race.chain.moves
+
+    def residual(wins: Precise) -> Precise:
+        return race.rolled_precisely(Precise.exactly(1) - wins.T) - wins
+
+    # Over a turn each, e = (r − Q·rᵀ) + Q·e·Qᵀ, and each squaring doubles the rounds summed.
+    missed = residual(Precise.exactly(stored)).rounded
+    correction = missed - power @ missed.T
+    for _ in range(_MOST_SQUARINGS):
+        if power.sum(axis=1).max() < 1e-4:
+            break
+        correction += power @ correction @ power.T
+        power = power @ power
+    left = residual(Precise(stored, correction, np.zeros_like(stored))).size.max()
+    return {"win": (np.abs(correction) + left * race.most_turns).ravel() * UP}
+
+
+class _Cube(NamedTuple):
+    race: Race
+    no_double: dict[State, Floats]
+    double_take: dict[State, Floats]
+    """Only where the roller may double."""
+
+    def best(self, state: State) -> Floats:
+        """The roller chooses whether to double, and the opponent whether to take."""
+        if state not in self.double_take:
+            return self.no_double[state]
+        return np.maximum(self.no_double[state], np.minimum(self.taken(state), 1))
+
+    def taken(self, state: State) -> Floats:
+        return 2 * self.no_double[_doubled(state)]
+
+    def columns(
+        self, no_double: Mapping[State, Floats], taken: Mapping[State, Floats]
+    ) -> dict[str, Floats]:
+        """In the order of the rows. A double and take also counts its gap from `taken`."""
+        sizes = np.zeros((2, *self.race.shape))
+        for index, state in enumerate(self.no_double):
+            sizes[0, ..., index] = no_double[state]
+            if state in self.double_take:
+                gap = np.abs(self.double_take[state] - self.taken(state))
+                sizes[1, ..., index] = (gap + taken.get(state, 0)) * UP
+        return {"no_double": sizes[0].ravel(), "double_take": sizes[1].ravel()}
+
+
+def cube_residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
+    cube = _cube(spec, rows)
+    gaps = {
+        state: np.abs(cube.race.rolled(-cube.best(_facing(state)).T) - stored)
+        for state, stored in cube.no_double.items()
+    }
+    return cube.columns(gaps, {})
+
+
+def cube_errors(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
+    """From the highest value down, since a double and take has twice the next value's error."""
+    cube, bounds, taken = _cube(spec, rows), dict[State, Floats](), {}
+    for value in sorted({value for value, _ in cube.no_double}, reverse=True):
+        states = [state for state in cube.no_double if state[0] == value]
+        taken |= {s: 2 * bounds[_doubled(s)] for s in states if s in cube.double_take}
+        bounds |= _bounds_of_one_value(cube, states, taken)
+    return cube.columns(bounds, taken)
+
+
+def _bounds_of_one_value(
+    cube: _Cube, states: list[State], taken: Mapping[State, Floats]
+) -> dict[State, Floats]:
+    """Neither max nor min enlarges an error, and a game leaves this value at most once.
+
+    That gives one bound for every row. A turn's mean of any bounds is a bound again, and a smaller
+    one where the game often ends with no double taken, so a high limit needn't double it each time.
+    """
+    race, gaps = cube.race, {}
+    for state in states:
+        rolled = race.rolled_precisely(Precise.exactly(-cube.best(_facing(state)).T))
+        gaps[state] = (rolled - Precise.exactly(cube.no_double[state])).size
+    inherited = np.max([0, *(taken[state].max() for state in states if state in taken)])
+    crude = (np.max([*gaps.values()]) * race.most_turns + inherited) * UP
+
+    # An error counts only in a choice that could be the best. A pass is worth exactly 1.
+    margin, waits, doubles = 2 * crude + 8 * ROUNDING, {}, {}
+    for state in taken.keys() & states:
+        gain = np.minimum(cube.taken(state), 1) - cube.no_double[state]
+        waits[state] = gain <= margin
+        doubles[state] = taken[state] * ((gain >= -margin) & (cube.taken(state) <= 1 + margin))
+
+    moves, doubt = np.abs(race.chain.moves), race.chain.step.doubt * crude
+    bounds = {state: np.full_like(gaps[state], crude) for state in states}
+    for _ in range(1 + int(min(4 * race.most_turns, _MOST_PRODUCTS / len(moves) ** 3))):
+        for state in states:
+            other = _facing(state)
+            faced = np.maximum(bounds[other] * waits.get(other, 1), doubles.get(other, 0))
+            bounds[state] = np.minimum(bounds[state], (gaps[state] + moves @ faced.T + doubt) * UP)
+        if max(bound.max() for bound in bounds.values()) * states[0][0] <= _TIGHT_ENOUGH:
+            break
+    return bounds
+
+
+def _cube(spec: Mapping[str, Any], rows: pl.DataFrame) -> _Cube:
+    limit = spec["rules"]["cube_limit"]
+    values = (2**doubles for doubles in range(1, limit.bit_length()))
+    states = [(1, "centre"), *((v, owner) for v in values for owner in ("opponent", "roller"))]
+    race = Race(spec, rows, len(states))
+    may_double = [value < limit and owner != "opponent" for value, owner in states]
+    pair = pl.DataFrame(states, ["cube_value", "owner"], orient="row")
+    expected = pair.with_columns(double_take=pl.Series(may_double))
+    found = rows.select("cube_value", "owner", pl.col("double_take").is_not_null())
+    if not found.equals(expected[np.arange(rows.height) % len(states)]):
+        raise ValueError("a pair's cubes, or who may double them, aren't those of the rules")
+    no_double, double_take = (
+        dict(zip(states, rows[name].to_numpy().reshape(race.shape).transpose(2, 0, 1).copy(), strict=True))
+        for name in ("no_double", "double_take")
+    )
+    doubling = {s: double_take[s] for s, may in zip(states, may_double, strict=True) if may}
+    return _Cube(race, no_double, doubling)
+
+
+def _facing(state: State) -> State:
+    return state[0], _OTHER_SIDE[state[1]]
+
+
+def _doubled(state: State) -> State:
+    return 2 * state[0], "opponent"
