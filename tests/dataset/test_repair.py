@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from oddsbase.dataset.checks.rows import first_fault_in_file
+from oddsbase.dataset.checks.rows import WrongRowsError, checked_units
 from oddsbase.files import sha256_of
 from oddsbase.tables.tower3 import TOWER3
 
@@ -128,10 +128,12 @@ def sum_of_rows(bound):
 def test_rows_are_checked_across_the_batches_they_are_read_in(batch_rows):
     rows = pl.concat(map(TOWER3.compute, range(3, 17))).select(TOWER3.schema.names())
 
-    def fault(rows):
-        return first_fault_in_file(TOWER3, rows.iter_slices(batch_rows))
+    def units(rows):
+        return list(checked_units(TOWER3, rows.iter_slices(batch_rows), TOWER3.invariants))
 
-    assert fault(rows) is None
-    assert "sorted and unique" in fault(pl.concat([rows[:14], rows[13:]]))
+    assert [unit["total"].unique().item() for unit in units(rows)] == list(range(3, 17))
+    with pytest.raises(WrongRowsError, match="sorted and unique"):
+        units(pl.concat([rows[:14], rows[13:]]))
     for lost in (13, 50, rows.height - 1):
-        assert "is missing" in fault(pl.concat([rows[:lost], rows[lost + 1 :]]))
+        with pytest.raises(WrongRowsError, match="is missing"):
+            units(pl.concat([rows[:lost], rows[lost + 1 :]]))

@@ -1,12 +1,25 @@
 """`oddsbase verify`."""
 
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
 from oddsbase.cli.output import Output, prints_rows
 from oddsbase.cli.parsing import ConfigOption, DataOption, PluginOption
-from oddsbase.dataset.manifest import command_for, folder_named, read_manifest
+from oddsbase.dataset.manifest import Manifest, command_for, folder_named, read_manifest
 from oddsbase.dataset.versions import dataset_in, is_published
 from oddsbase.errors import OddsbaseError
 from oddsbase.phrases import counted
-from oddsbase.progress import notice
+from oddsbase.progress import ShownProgress, notice
+
+if TYPE_CHECKING:
+    from oddsbase.dataset.checks.files import Report
+    from oddsbase.tables.registry import Tables
+
+_PROVE = Option(
+    "--prove", help="Also bound every value's error, and fail where a table claims a smaller one."
+)
+_PROOF_COLUMNS = ["table_name", "claimed_error", "proved_error", "error_kind"]
 
 
 @prints_rows
@@ -14,23 +27,36 @@ def verify(
     data: DataOption = "data",
     config: ConfigOption = None,
     plugin: PluginOption = None,
+    prove: Annotated[bool, _PROVE] = False,
     *,
     output: Output,
 ) -> None:
-    """Check every file against the manifest, and every row against its table's invariants."""
-    from oddsbase.dataset.checks import survey
+    """Check each file against the manifest, and each row against its invariants and equation."""
+    from oddsbase.dataset.checks import proof, survey
     from oddsbase.dataset.config import listed_setting
     from oddsbase.tables.registry import all_tables
 
     folder = dataset_in(folder_named(data))
-    tables = all_tables(listed_setting("plugin", plugin, config))
+    plugins = listed_setting("plugin", plugin, config)
+    tables = all_tables(plugins)
     while True:
         manifest = read_manifest(folder)
-        faults = survey.verify(folder, manifest, tables)
+        if prove:
+            reports = proof.proved(folder, list(manifest.files), plugins, ShownProgress())
+        else:
+            reports = survey.examined(folder, manifest.files, tables)
+        faults = survey.faults_found(folder, manifest, tables, reports)
         if not faults or read_manifest(folder) == manifest:  # or a build moved on meanwhile
             break
-    if faults or not output.is_for_eyes:
+    if prove:
+        _show_proofs(manifest, tables, reports, output)
+        for fault in faults:
+            notice(f"{fault.path}: {fault.problem}.")
+    elif faults or not output.is_for_eyes:
         output.rows(["file", "problem"], faults)
+    else:
+        rows = [(name, len(t.files), t.rows, t.coverage) for name, t in manifest.tables.items()]
+        output.rows(["table_name", "files", "rows", "coverage"], rows)
     if faults:
         remedy = f"`{command_for(folder, 'build --verify')}` repairs the dataset."
         if is_published(folder):
@@ -38,9 +64,32 @@ def verify(
         raise OddsbaseError(
             f"{counted(len(faults), 'bad file')}, the first {faults[0].path}. {remedy}"
         )
-    if output.is_for_eyes:
-        rows = [(name, len(t.files), t.rows, t.coverage) for name, t in manifest.tables.items()]
-        output.rows(["table_name", "files", "rows", "coverage"], rows)
-    notice("Every file matches the manifest, and every invariant holds.")
+    notice("Every file matches the manifest, and every invariant and equation holds.")
+    _name_the_worst(reports, "error is at most" if prove else "residual is")
     if foreign := [name for name in manifest.tables if name not in tables]:
         notice(f"The rows of {', '.join(foreign)} weren't checked: that needs their --plugin.")
+
+
+def _show_proofs(
+    manifest: Manifest, tables: "Tables", reports: "list[Report]", output: Output
+) -> None:
+    from oddsbase.dataset.checks.proof import records_of, table_proofs
+
+    proofs = table_proofs(manifest, tables, records_of(reports, tables))
+    rows = ([getattr(p, name) for name in _PROOF_COLUMNS] for p in proofs if p.error_kind)
+    output.rows(_PROOF_COLUMNS, rows)
+    if unproved := [p.table_name for p in proofs if not p.error_kind]:
+        notice(f"These tables have no proof: {', '.join(unproved)}.")
+    for p in proofs:
+        if p.error_kind and p.unproved_columns:
+            notice(f"These columns of {p.table_name} have none: {', '.join(p.unproved_columns)}.")
+
+
+def _name_the_worst(reports: "list[Report]", what: str) -> None:
+    found = [(worst.size, file.table, worst) for file, _, worst in reports if worst and worst.size]
+    if found:
+        _, table, worst = max(found)
+        notice(
+            f"The largest {what} {worst.rounded:g}, {worst.kind}:"
+            f" {worst.column} of {table} at {worst.state}."
+        )

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -174,7 +175,30 @@ def _table(name: str, table: dict[str, Any]) -> TableEntry:
     entry = TableEntry(**_fields(_TABLE_FIELDS, table | {"files": files}))
     if entry.covers.totals and not all(file.covers.totals for file in files):
         raise ValueError(f"a file of {name} doesn't say which totals it holds")
+    _require_no_overlap(files)
+    for column in entry.columns:
+        _fields(_COLUMN_FIELDS, column)
     return entry
+
+
+def _require_no_overlap(files: list[FileEntry]) -> None:
+    """Two files with the same rows would give every reader each of them twice."""
+    series: dict[str, list[tuple[int, int, str]]] = {}
+    for file in files:
+        if "first" in file.spec:
+            others = sorted(item for item in file.spec.items() if item[0] not in ("first", "last"))
+            run = file.spec["first"], file.spec["last"], file.path
+            series.setdefault(repr(others), []).append(run)
+        else:
+            series.setdefault(file.path.rpartition("-")[0] or file.path, []).append(
+                (0, 0, file.path)
+            )
+    for runs in series.values():
+        if any(first > last for first, last, _ in runs):
+            raise ValueError(f"the totals of a file of {files[0].table} run backwards")
+        for (_, last, one), (first, _, other) in pairwise(sorted(runs)):
+            if first <= last:
+                raise ValueError(f"{one} and {other} overlap")
 
 
 def _types_of(entry: type) -> dict[str, Any]:
@@ -182,6 +206,7 @@ def _types_of(entry: type) -> dict[str, Any]:
 
 
 _FILE_FIELDS, _TABLE_FIELDS = _types_of(FileEntry), _types_of(TableEntry)
+_COLUMN_FIELDS = {"name": str, "type": str, "description": str, "nullable": bool}
 
 
 def _fields(types: Mapping[str, Any], record: Mapping[str, Any]) -> dict[str, Any]:

@@ -48,7 +48,9 @@ def residuals(spec: object, rows: pl.DataFrame) -> dict[str, Floats]:
 
 def errors(spec: object, rows: pl.DataFrame) -> dict[str, Floats]:
     system = _system(rows)
-    step = Step(Precise.ratio(np.ones_like(system.one_in), system.one_in), system.cells, system.shape)
+    step = Step(
+        Precise.ratio(np.ones_like(system.one_in), system.one_in), system.cells, system.shape
+    )
     truth = Chain(step).enclose(system.stored, system.ends, Precise.exactly(system.reward))
     bounds = relative_error(system.stored, truth)
     # A chance of 0 is exact if all the zeros of its column lead only to zeros.
@@ -145,7 +147,9 @@ def _three_left(stacks: Integers, total: int) -> Precise:
     one, other = (np.roll(live.reshape(-1, 3), shift, axis=1).ravel() for shift in (1, 2))
     second = orders.at(one, live) + orders.at(other, live)
     third = orders.at(live, one) + orders.at(live, other)
-    ends = Precise.ratio(np.outer(own, [1, 0, 0, 0, 0]) + np.outer(own == 0, [0, 0, 0, total, 0]), total)
+    ends = Precise.ratio(
+        np.outer(own, [1, 0, 0, 0, 0]) + np.outer(own == 0, [0, 0, 0, total, 0]), total
+    )
     for place, chances in (1, second), (2, third):
         cells = own > 0, place
         ends.high[cells], ends.low[cells] = chances.high, chances.low

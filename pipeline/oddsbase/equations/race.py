@@ -165,7 +165,13 @@ def _cube(spec: Mapping[str, Any], rows: pl.DataFrame) -> _Cube:
     if not found.equals(expected[np.arange(rows.height) % len(states)]):
         raise ValueError("a pair's cubes, or who may double them, aren't those of the rules")
     no_double, double_take = (
-        dict(zip(states, rows[name].to_numpy().reshape(race.shape).transpose(2, 0, 1).copy(), strict=True))
+        dict(
+            zip(
+                states,
+                rows[name].to_numpy().reshape(race.shape).transpose(2, 0, 1).copy(),
+                strict=True,
+            )
+        )
         for name in ("no_double", "double_take")
     )
     doubling = {s: double_take[s] for s, may in zip(states, may_double, strict=True) if may}

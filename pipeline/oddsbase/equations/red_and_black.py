@@ -26,7 +26,9 @@ def residuals(spec: object, rows: pl.DataFrame) -> dict[str, list[float]]:
     numbers = {state: number for number, state in enumerate(states)}
     wins, games = exact["win"], exact["mean_games"]
     gaps = []
-    for row, ((text, target, strategy, fortune), p) in enumerate(zip(states, exact["p"], strict=True)):
+    for row, ((text, target, strategy, fortune), p) in enumerate(
+        zip(states, exact["p"], strict=True)
+    ):
         if fortune in (0, target):
             gaps.append((wins[row] - int(fortune == target), games[row]))
             continue

@@ -7,7 +7,15 @@ import numpy as np
 import polars as pl
 
 from oddsbase.equations.chain import Chain
-from oddsbase.equations.precise import UNDERFLOW, UP, Floats, Precise, Step, relative, relative_error
+from oddsbase.equations.precise import (
+    UNDERFLOW,
+    UP,
+    Floats,
+    Precise,
+    Step,
+    relative,
+    relative_error,
+)
 from oddsbase.equations.turn import turn_of
 
 MEANS = ("mean_turns", "mean_rolls")

@@ -3,8 +3,9 @@
 import numpy as np
 import polars as pl
 
+from oddsbase.equations import places as equations
 from oddsbase.ruin.rules import Rule
-from oddsbase.tables.declare import Column, Invariant, agree, are_probabilities
+from oddsbase.tables.declare import Column, Equation, Invariant, agree, are_probabilities
 
 TOTAL = Column("total", "integer", "The chips in play.")
 PLAYER = Column("player", "integer", "Whose places these are: the holder of that stack.")
@@ -64,4 +65,16 @@ def any_rule_invariants(players: int) -> tuple[Invariant, ...]:
             for place in places[1:]
         ),
         Invariant("a ruin takes at least a round", pl.col("mean_rounds") >= 1 - 1e-12),
+    )
+
+
+def place_equation(players: int) -> Equation:
+    """For the built-in rules, which `equations.places` knows by name."""
+    return Equation(
+        "Each chance is its mean after a round, and the mean rounds are one more than theirs.",
+        tuple(column.name for column in place_columns(players)),
+        "relative",
+        claimed_error=1e-9,
+        residuals=equations.residuals,
+        errors=equations.errors,
     )

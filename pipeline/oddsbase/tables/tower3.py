@@ -1,9 +1,12 @@
 """`tower3` and `tower3_orders`: who goes out when, from every state of the three-tower game."""
 
+from collections.abc import Iterable
+
 import polars as pl
 
+from oddsbase.equations import three_towers
 from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
-from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
+from oddsbase.tables.declare import Column, Equation, Invariant, Table, agree, are_probabilities
 from oddsbase.tables.partitionings import ByTotal
 from oddsbase.tables.scope import MAX_TOTAL, Extras
 
@@ -57,6 +60,19 @@ _PARTITIONING = ByTotal(
     extras=EXTRA_TOTAL,
 )
 _ACCURACY = "Within 1e-11 relative for totals up to 1,000, and 1e-10 up to 10,000."
+ONE_ROUND = "Each chance is the mean of the same chance after the six ways that a round can go."
+
+
+def _equation(columns: Iterable[str]) -> Equation:
+    return Equation(
+        ONE_ROUND,
+        tuple(columns),
+        "relative",
+        claimed_error=lambda rows: 1e-11 if rows["total"][0] <= 1000 else 1e-10,
+        residuals=three_towers.residuals,
+        errors=three_towers.errors,
+    )
+
 
 TOWER3 = Table(
     name="tower3",
@@ -77,6 +93,7 @@ TOWER3 = Table(
             (_p1 > 0) & (_p1 <= _p2) & (_p2 <= _p3) & ((_a == _b) == (_p1 == _p2)),
         ),
     ),
+    equation=_equation(_FIRST_OUT),
     solver_version=1,
     bytes_per_row=23.5,
     seconds_per_row=0.35e-6,
@@ -106,6 +123,7 @@ TOWER3_ORDERS = Table(
             for player in PLAYERS
         ),
     ),
+    equation=_equation(_ORDER_COLUMNS.values()),
     solver_version=1,
     bytes_per_row=46,
     seconds_per_row=0.45e-6,

@@ -2,11 +2,12 @@
 
 import polars as pl
 
+from oddsbase.equations.three_towers import exact_residuals
 from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
-from oddsbase.tables.declare import Column, Invariant, Table, agree
+from oddsbase.tables.declare import Column, Equation, Invariant, Table, agree
 from oddsbase.tables.partitionings import ByTotal
 from oddsbase.tables.scope import Bound
-from oddsbase.tables.tower3 import EVERY_STATE, PLAYERS, STATE
+from oddsbase.tables.tower3 import EVERY_STATE, ONE_ROUND, PLAYERS, STATE
 
 _FIRST_OUT = {player: f"first_out_{player}_exact" for player in PLAYERS}
 _ORDERS = {order: "out_{}{}{}_exact".format(*order) for order in ORDERS}
@@ -91,6 +92,14 @@ TOWER3_EXACT = Table(
             )
             for player, name in _FIRST_OUT.items()
         ),
+    ),
+    equation=Equation(
+        ONE_ROUND,
+        (*_FIRST_OUT.values(), *_ORDERS.values()),
+        "exact",
+        claimed_error=0,
+        residuals=exact_residuals,
+        errors=exact_residuals,
     ),
     solver_version=1,
     bytes_per_row=3000,

@@ -20,6 +20,7 @@ from oddsbase.tables.place_rows import (
     PLAYER,
     TOTAL,
     place_columns,
+    place_equation,
     place_invariants,
     solved_rows,
 )
@@ -121,6 +122,7 @@ TOWER3_VARIANTS = Table(
             | ((pl.col("mean_rounds") * (_total - 2) / (_a * _b * _c) - 1).abs() <= 1e-10),
         ),
     ),
+    equation=place_equation(3),
     solver_version=1,
     bytes_per_row=22,
     seconds_per_row=1e-5,

@@ -11,6 +11,7 @@ from oddsbase.tables.place_rows import (
     PLAYER,
     TOTAL,
     place_columns,
+    place_equation,
     place_invariants,
     solved_rows,
 )
@@ -61,6 +62,7 @@ TOWER4 = Table(
             (pl.col("place_4") > 0) & ((pl.col("player") == 1) | (pl.col("place_4").diff() >= 0)),
         ),
     ),
+    equation=place_equation(4),
     solver_version=1,
     bytes_per_row=27,
     seconds_per_row=7e-6,

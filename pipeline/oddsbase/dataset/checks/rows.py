@@ -1,6 +1,6 @@
 """Checks on a table's rows: those that every table shares, then its own invariants."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -10,28 +10,43 @@ import polars as pl
 from oddsbase.tables.declare import Invariant, Table
 
 
+class WrongRowsError(Exception):
+    """Says what is wrong with a file's rows."""
+
+
 def first_fault(tables: Sequence[Table[Any]], unit: pl.DataFrame) -> str | None:
     """What is wrong with one unit's rows, which hold the columns of all these tables."""
     return _first_broken(tables[0], unit, _rules_of(*tables))
 
 
-def first_fault_in_file(table: Table[Any], batches: Iterable[pl.DataFrame]) -> str | None:
-    """The same for a file's rows, in order. Only one unit is in memory at a time."""
+def checked_units(
+    table: Table[Any], batches: Iterable[pl.DataFrame], invariants: Sequence[Invariant]
+) -> Iterator[pl.DataFrame]:
+    """A file's units in order, each once it has passed. Only one is in memory at a time."""
+
+    def passed(rows: pl.DataFrame, rules: Sequence[Invariant]) -> pl.DataFrame:
+        if fault := _first_broken(table, rows, rules):
+            raise WrongRowsError(fault)
+        return rows
+
     unit_key = table.partitioning.unit_key
     begins_unit = pl.any_horizontal(False, *(pl.col(c) != pl.col(c).shift() for c in unit_key))
     unit = pl.DataFrame(schema=table.schema)
     for batch in batches:
         if batch.schema != table.schema:
-            return f"its columns are {dict(batch.schema)}, not {dict(table.schema)}"
+            raise WrongRowsError(f"its columns are {dict(batch.schema)}, not {dict(table.schema)}")
         rows, seam = pl.concat([unit, batch]), max(unit.height - 1, 0)
-        if fault := _first_broken(table, rows[seam:], _shared(table)):
-            return fault
-        starts = rows[seam:].select(begins_unit.arg_true()).to_series() + seam
-        for start, end in pairwise([0, *starts]):
-            if fault := _first_broken(table, rows[start:end], table.invariants):
-                return fault
-        unit = rows[max(starts, default=0) :]
-    return _first_broken(table, unit, table.invariants)
+        starts = passed(rows[seam:], _shared(table)).select(begins_unit.arg_true()).to_series()
+        for start, end in pairwise([0, *(starts + seam)]):
+            yield passed(rows[start:end], invariants)
+        unit = rows[max(starts + seam, default=0) :]
+    yield passed(unit, invariants)
+
+
+def state_text(table: Table[Any], rows: pl.DataFrame) -> str:
+    """The key of the first row, such as `total=9, stack_1=5`."""
+    keys = rows.select(column.name for column in table.key).head(1).to_dicts()
+    return ", ".join(f"{name}={value}" for key in keys for name, value in key.items())
 
 
 def _first_broken(table: Table[Any], rows: pl.DataFrame, rules: Sequence[Invariant]) -> str | None:
@@ -40,9 +55,7 @@ def _first_broken(table: Table[Any], rows: pl.DataFrame, rules: Sequence[Invaria
     )
     for rule, verdict in zip(rules, verdicts, strict=True):
         if not verdict.item():
-            key = [column.name for column in table.key]
-            where = rows.filter(~rule.holds.fill_null(False)).select(key).head(1).to_dicts()
-            place = ", ".join(f"{name}={value}" for row in where for name, value in row.items())
+            place = state_text(table, rows.filter(~rule.holds.fill_null(False)))
             return f'the invariant "{rule.claim}" fails at {place or "a unit with no rows"}'
     return None
 

@@ -1,22 +1,17 @@
 """What is really in a dataset's folder, beside what its manifest says."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
-
-from oddsbase.dataset.checks.rows import first_fault_in_file
-from oddsbase.dataset.manifest import FileEntry, Manifest
-from oddsbase.dataset.parquet import fingerprint, is_named_for
-from oddsbase.dataset.stamps import record_suspects
-from oddsbase.files import sha256_of
-from oddsbase.tables.declare import Table
+from oddsbase.blas import one_blas_thread
+from oddsbase.dataset.checks.files import Depth, Report, examine
+from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest
+from oddsbase.dataset.parquet import fingerprint
+from oddsbase.dataset.stamps import record_suspects, suspects
 from oddsbase.tables.registry import Tables
+from oddsbase.workers import cores
 
 _MOST_THREADS = 4  # each holds a unit's rows, and the disk is the limit soon after
 
@@ -27,22 +22,46 @@ class Fault(NamedTuple):
 
 
 def verify(folder: Path, manifest: Manifest, tables: Tables) -> list[Fault]:
-    """Every damaged, missing or stray file, and every file whose rows break an invariant."""
-    faults = damaged(folder, manifest.files, tables, check_rows=True)
+    """Every damaged, missing, misdescribed or stray file, and every file with a wrong row."""
+    return faults_found(folder, manifest, tables, examined(folder, manifest.files, tables))
+
+
+def faults_found(
+    folder: Path, manifest: Manifest, tables: Tables, reports: Iterable[Report]
+) -> list[Fault]:
+    """The faults of these reports, which the next build will mend, and those of the whole."""
+    faults = _faults(reports)
     record_suspects(folder, dict(faults))
     strays = unlisted(folder, manifest, tables)
-    return faults + [Fault(path, "stray: it isn't in the manifest") for path in strays]
+    faults += [Fault(path, "stray: it isn't in the manifest") for path in strays]
+    wrong = ", ".join(_misdescribed(manifest, tables))
+    return faults + [Fault(MANIFEST, f"it misdescribes the columns of {wrong}")] * bool(wrong)
 
 
 def damaged(
     folder: Path, files: Iterable[FileEntry], tables: Tables, check_rows: bool
 ) -> list[Fault]:
-    def fault(file: FileEntry) -> Fault | None:
-        problem = _problem(folder / file.path, file, tables.get(file.table), check_rows)
-        return Fault(file.path, problem) if problem else None
+    """A file that `verify` has named is proved too, since only a proof may show its fault."""
+    named = suspects(folder)
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return [found for found in pool.map(fault, files) if found]
+    def depth(file: FileEntry) -> Depth:
+        return "bytes" if not check_rows else "proof" if file.path in named else "rows"
+
+    return _faults(examined(folder, files, tables, depth))
+
+
+def examined(
+    folder: Path,
+    files: Iterable[FileEntry],
+    tables: Tables,
+    depth: Callable[[FileEntry], Depth] = lambda file: "rows",
+) -> list[Report]:
+    def report(file: FileEntry) -> Report:
+        with one_blas_thread():
+            return examine(folder, file, tables.get(file.table), depth(file))
+
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:
+        return list(pool.map(report, files))
 
 
 def unlisted(folder: Path, manifest: Manifest, tables: Tables) -> list[str]:
@@ -54,48 +73,16 @@ def unlisted(folder: Path, manifest: Manifest, tables: Tables) -> list[str]:
     return [path for path in found if path not in listed]
 
 
-def _problem(path: Path, file: FileEntry, table: Table[Any] | None, check_rows: bool) -> str | None:
-    if not path.is_file():
-        return "missing"
-    size = path.stat().st_size
-    if size != file.bytes:
-        return f"{'cut off' if size < file.bytes else 'too long'}: {size} bytes, not {file.bytes}"
-    if sha256_of(path) != file.sha256:
-        return "damaged: its SHA-256 isn't the manifest's"
-    if check_rows and (problem := _problem_in_rows(path, file, table)):
-        return problem
-    return None if is_named_for(file, file.sha256) else "altered: its name holds another hash"
+def _faults(reports: Iterable[Report]) -> list[Fault]:
+    return [Fault(report.file.path, report.problem) for report in reports if report.problem]
 
 
-def _problem_in_rows(path: Path, file: FileEntry, table: Table[Any] | None) -> str | None:
-    try:
-        with pq.ParquetFile(path.absolute()) as parquet:
-            return _problem_in_extent(parquet, file) or _problem_in_values(parquet, file, table)
-    except (OSError, pa.ArrowException) as error:
-        return f"unreadable: {error}"
-
-
-def _problem_in_extent(parquet: pq.ParquetFile, file: FileEntry) -> str | None:
-    if parquet.metadata.num_rows != file.rows:
-        return f"it has {parquet.metadata.num_rows} rows, not {file.rows}"
-    if not file.rows:
-        return None
-    key = parquet.schema_arrow.names[: len(file.first_key)]
-    first, last = (
-        pl.DataFrame(parquet.read_row_group(i, key)) for i in (0, parquet.num_row_groups - 1)
-    )
-    if [list(first.row(0)), list(last.row(-1))] != [file.first_key, file.last_key]:
-        return "its range of keys isn't the manifest's"
-    return None
-
-
-def _problem_in_values(
-    parquet: pq.ParquetFile, file: FileEntry, table: Table[Any] | None
-) -> str | None:
-    if table is None:
-        return None
-    is_current = file.fingerprint == fingerprint(table, file.spec)
-    if not is_current and parquet.schema_arrow.names != table.schema.names():
-        return None  # another release's columns, of which these invariants can't speak
-    groups = (pl.DataFrame(parquet.read_row_group(i)) for i in range(parquet.num_row_groups))
-    return first_fault_in_file(table, groups)
+def _misdescribed(manifest: Manifest, tables: Tables) -> Iterator[str]:
+    """The tables whose files have today's columns, while the manifest lists others."""
+    for name, entry in manifest.tables.items():
+        table, file = tables.get(name), entry.files[0]
+        if table and file.fingerprint == fingerprint(table, file.spec):
+            columns = [(column["name"], column["type"]) for column in entry.columns]
+            is_keyed = entry.key == [column.name for column in table.key]
+            if not is_keyed or columns != [(c.name, c.type) for c in table.columns]:
+                yield name
