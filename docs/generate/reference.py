@@ -38,6 +38,8 @@ def _tables_page() -> Iterator[str]:
         )
         yield _grid(("Column", "Type", "Meaning"), *rows)
         yield "Checked on every row: " + "; ".join(rule.claim for rule in table.invariants) + "."
+        if table.equation:
+            yield f"Its equation: {table.equation.statement}"
     yield "## Views"
     yield _grid(("View", "Holds"), *((f"`{v.name}`", v.summary) for v in views().values()))
     yield "## Named queries"

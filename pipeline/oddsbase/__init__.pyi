@@ -18,6 +18,7 @@ from .release.fetch import fetch as fetch
 from .ruin.chains.positions import position_chain as position_chain
 from .ruin.custom import BettingRule as BettingRule
 from .ruin.solve import ruin_duration as ruin_duration
+from .ruin.solve import ruin_duration_by_winner as ruin_duration_by_winner
 from .ruin.solve import ruin_orders as ruin_orders
 from .ruin.solve import ruin_places as ruin_places
 from .snakes.answers import SnakesGame as SnakesGame

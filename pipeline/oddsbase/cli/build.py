@@ -68,6 +68,7 @@ _BUILD_OPTIONS = [
     _option("verify", bool, "Check every file and row too, and repair what fails."),
     _option("publish", str, "Then publish a release here, if the data changed.", "DIR|s3://…"),
     _option("keep", str, "Published versions to keep (default: all).", "N"),
+    _option("archive", str, "Also write the latest version as one zip.", "FILE.zip"),
     _option("no_prove", bool, "Publish without proving the new files' errors."),
     _option("no_prefect", bool, "Run the same steps, without starting Prefect."),
     *OUTPUT_OPTIONS,

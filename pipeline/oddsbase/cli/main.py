@@ -15,7 +15,7 @@ COMMANDS = {
     "build": ("build", "Bring the dataset up to date."),
     "schedule": ("build", "Regenerate the dataset on a schedule, until stopped."),
     "status": ("audit", "Show the last runs, and fail if the last one failed or is stale."),
-    "verify": ("verify", "Check the dataset's files and invariants."),
+    "verify": ("verify", "Check the dataset's files, and prove its numbers."),
     "diff": ("audit", "Compare two datasets by value."),
     "tables": ("sql", "List the tables, or one table's columns."),
     "query": ("sql", "Run a named query, or list them."),

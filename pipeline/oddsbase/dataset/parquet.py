@@ -96,7 +96,7 @@ class PartitionWriter:
         self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(footer, sort_keys=True)})
         self._writer.close()
         sync(self._temporary)
-        entry = _describe(self._temporary)
+        entry = describe(self._temporary)
         os.replace(self._temporary, staged_path(self._folder, entry))
         return entry
 
@@ -109,7 +109,7 @@ class PartitionWriter:
 def recognise(path: Path) -> FileEntry | None:
     """The entry of a file that a build wrote, if it is whole and still has its name."""
     try:
-        entry = _describe(path)
+        entry = describe(path)
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
         return None
     name = f"{path.parent.name}/{path.name.removesuffix('.staged')}"
@@ -120,7 +120,7 @@ def is_named_for(file: FileEntry, sha256: str) -> bool:
     return file.path.endswith(f"-{sha256[:_HASH_DIGITS]}.parquet")
 
 
-def _describe(path: Path) -> FileEntry:
+def describe(path: Path) -> FileEntry:
     with path.open("rb") as file:
         metadata = pq.read_metadata(file)
     footer = json.loads(metadata.metadata[_FOOTER_KEY])

@@ -84,6 +84,7 @@ class Settings(BaseModel):
     licence: str = "CC0-1.0"
     address: str | None = None
     doi: str | None = None
+    repository: str | None = None
 
     @property
     def tables(self) -> Tables:

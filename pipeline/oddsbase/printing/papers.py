@@ -30,6 +30,10 @@ def markdown_text(text: str) -> str:
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
+def latex_text(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX)
+
+
 def markdown_lines(look: Look, rows: Iterable[Sequence[object]]) -> Iterator[str]:
     are_numbers, body = _aligned(look, rows)
     yield f"| {' | '.join(map(markdown_text, look.columns))} |"
@@ -43,7 +47,7 @@ def latex_lines(look: Look, rows: Iterable[Sequence[object]]) -> Iterator[str]:
     are_numbers, body = _aligned(look, rows)
     yield rf"\begin{{tabular}}{{{''.join('r' if is_number else 'l' for is_number in are_numbers)}}}"
     yield r"\hline"
-    yield " & ".join(" ".join(name.split()).translate(_LATEX) for name in look.columns) + r" \\"
+    yield " & ".join(map(latex_text, look.columns)) + r" \\"
     yield r"\hline"
     for cells in body:
         yield " & ".join(map(_latex_cell, cells)) + r" \\"
@@ -53,7 +57,7 @@ def latex_lines(look: Look, rows: Iterable[Sequence[object]]) -> Iterator[str]:
 
 def _latex_cell(cell: Cell) -> str:
     if not cell.is_number:
-        return cell.text.translate(_LATEX)
+        return latex_text(cell.text)
     if power := re.fullmatch(r"([-\d.]+)[eE]([-+]\d+)", cell.text):
         return rf"${power[1]} \times 10^{{{int(power[2])}}}$"
     return cell.text.replace("-", "$-$")
