@@ -49,7 +49,7 @@ def test_an_update_downloads_only_what_changed(cli, serve, wide_site):
     cli.rows("fetch", host.url)
     old, new = files_of(wide_site / "v1"), files_of(wide_site / "v2")
     assert old[0] == new[0]
-    assert host.parquet_requests() == [(f"/v2/{file.path}", None) for file in new[1:]]
+    assert sorted(host.parquet_requests()) == [(f"/v2/{file.path}", None) for file in new[1:]]
     assert cli("verify").code == 0 and not Path("data/set-aside").exists()
 
 
@@ -129,7 +129,7 @@ def test_a_killed_fetch_resumes(cli, serve, wide_site, processes):
     process.communicate()
     host.requests.clear()
     cli.rows("fetch", host.url)
-    assert host.parquet_requests()[0] == (f"/v2/{file.path}", f"bytes={half}-")
+    assert (f"/v2/{file.path}", f"bytes={half}-") in host.parquet_requests()
     assert read_manifest(Path("data")) == read_manifest(wide_site / "v2")
 
 

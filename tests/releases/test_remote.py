@@ -56,14 +56,15 @@ def test_the_commands_take_an_address(cli, serve, wide_site, monkeypatch):
     monkeypatch.setenv("ODDSBASE_DATA", url)
     assert len(cli.rows("query", "icm_deviation", "total=9")) == 21
     assert "oddsbase fetch" in cli.refused("sql", "FROM bets")
-    for command in "verify", "build", "status":
+    for command in "build", "status":
         assert "oddsbase fetch" in cli.refused(command)
 
 
 def test_the_process_ends_after_a_query(processes, serve, wide_site):
     url, env = serve(wide_site).url, {"no_proxy": "127.0.0.1"}
-    result = processes.run("sql", "FROM tower3", "--limit", 3, "--data", url, env=env)
-    assert (result.code, result.err, len(result.out.splitlines())) == (0, "", 5)
+    options = "--limit", 3, "--format", "csv", "--data", url
+    result = processes.run("sql", "FROM tower3", *options, env=env)
+    assert (result.code, result.err, len(result.out.splitlines())) == (0, "", 4)
 
 
 def test_faults_are_retried_or_named(cli, serve, wide_site):

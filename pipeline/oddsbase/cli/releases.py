@@ -16,7 +16,8 @@ from oddsbase.progress import ShownProgress, notice
 @prints_rows
 def publish(
     site: Annotated[
-        str | None, Argument(metavar="DIR", help="Where to write it (default: the config's).")
+        str | None,
+        Argument(metavar="DIR|s3://BUCKET/PATH", help="Where to write it (default: the config's)."),
     ] = None,
     data: Annotated[
         str | None,
@@ -33,24 +34,29 @@ def publish(
     force: Annotated[
         bool, Option("--force", help="Write a new version even if the data is unchanged.")
     ] = False,
+    archive: Annotated[
+        str | None, Option(metavar="FILE.zip", help="Also write the latest version as one file.")
+    ] = None,
+    no_prove: Annotated[
+        bool, Option("--no-prove", help="Don't prove the error of new files. The release says so.")
+    ] = False,
     *,
     output: Output,
 ) -> None:
-    """Verify the dataset, then write a release that any static web host can serve."""
+    """Verify and prove the dataset, then write a release in a folder or a bucket."""
     from oddsbase.dataset.settings import load_settings
     from oddsbase.release.publish import publish_dataset, set_latest
 
-    settings = load_settings(
-        config, {"data": data, "publish": site, "keep": keep, "plugin": plugin}
-    )
-    if settings.publish is None:
+    flags = {"data": data, "publish": site, "keep": keep, "plugin": plugin, "archive": archive}
+    settings = load_settings(config, flags | {"no_prove": no_prove or None})
+    if not settings.publish:
         raise InputError("Name the folder to publish in, as in `oddsbase publish site`.")
     if latest is None:
-        outcome = publish_dataset(folder_named(settings.publish), settings, notice, force=force)
+        outcome = publish_dataset(settings, ShownProgress(), force=force)
     elif force or keep:
         raise InputError("--latest only moves the pointer. Leave out --force and --keep.")
     else:
-        outcome = set_latest(folder_named(settings.publish), latest)
+        outcome = set_latest(settings, latest, ShownProgress())
     if output.is_for_eyes:
         print(outcome.message)
     else:
@@ -59,7 +65,14 @@ def publish(
 
 @prints_rows
 def fetch(
-    source: Annotated[str, Argument(metavar="URL|PATH", help="The release, or one version of it.")],
+    source: Annotated[
+        str,
+        Argument(
+            metavar="URL|PATH",
+            help="The release or one version of it: a web, Hugging Face or s3:// address, a folder"
+            " or a zip.",
+        ),
+    ],
     table: Annotated[
         list[str] | None, Option(metavar="T", help="Take just this table. Repeatable.")
     ] = None,

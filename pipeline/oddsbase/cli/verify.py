@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from oddsbase.cli.output import Output, prints_rows
-from oddsbase.cli.parsing import ConfigOption, DataOption, PluginOption
-from oddsbase.dataset.manifest import Manifest, command_for, folder_named, read_manifest
-from oddsbase.dataset.versions import dataset_in, is_published
+from oddsbase.cli.parsing import ConfigOption, PluginOption
+from oddsbase.dataset.manifest import Manifest, read_manifest
 from oddsbase.errors import OddsbaseError
 from oddsbase.phrases import counted
 from oddsbase.progress import ShownProgress, notice
@@ -16,6 +15,11 @@ if TYPE_CHECKING:
     from oddsbase.dataset.checks.files import Report
     from oddsbase.tables.registry import Tables
 
+_DATA = Option(
+    envvar="ODDSBASE_DATA",
+    metavar="PLACE",
+    help="A dataset's folder; a release's folder, address or zip; or one Parquet file.",
+)
 _PROVE = Option(
     "--prove", help="Also bound every value's error, and fail where a table claims a smaller one."
 )
@@ -24,7 +28,7 @@ _PROOF_COLUMNS = ["table_name", "claimed_error", "proved_error", "error_kind"]
 
 @prints_rows
 def verify(
-    data: DataOption = "data",
+    data: Annotated[str, _DATA] = "data",
     config: ConfigOption = None,
     plugin: PluginOption = None,
     prove: Annotated[bool, _PROVE] = False,
@@ -34,20 +38,22 @@ def verify(
     """Check each file against the manifest, and each row against its invariants and equation."""
     from oddsbase.dataset.checks import proof, survey
     from oddsbase.dataset.config import listed_setting
+    from oddsbase.release.audit import examining
     from oddsbase.tables.registry import all_tables
 
-    folder = dataset_in(folder_named(data))
-    plugins = listed_setting("plugin", plugin, config)
+    plugins, progress = listed_setting("plugin", plugin, config), ShownProgress()
     tables = all_tables(plugins)
-    while True:
-        manifest = read_manifest(folder)
-        if prove:
-            reports = proof.proved(folder, list(manifest.files), plugins, ShownProgress())
-        else:
-            reports = survey.examined(folder, manifest.files, tables)
-        faults = survey.faults_found(folder, manifest, tables, reports)
-        if not faults or read_manifest(folder) == manifest:  # or a build moved on meanwhile
-            break
+    with examining(data, tables, progress) as subject:
+        folder = subject.folder
+        while True:
+            manifest = read_manifest(folder)
+            if prove:
+                reports = proof.proved(folder, list(manifest.files), plugins, progress)
+            else:
+                reports = survey.examined(folder, manifest.files, tables)
+            faults = subject.faults + survey.faults_found(folder, manifest, tables, reports)
+            if not faults or read_manifest(folder) == manifest:  # or a build moved on meanwhile
+                break
     if prove:
         _show_proofs(manifest, tables, reports, output)
         for fault in faults:
@@ -58,13 +64,9 @@ def verify(
         rows = [(name, len(t.files), t.rows, t.coverage) for name, t in manifest.tables.items()]
         output.rows(["table_name", "files", "rows", "coverage"], rows)
     if faults:
-        remedy = f"`{command_for(folder, 'build --verify')}` repairs the dataset."
-        if is_published(folder):
-            remedy = "A version never changes, so publish the dataset again."
-        raise OddsbaseError(
-            f"{counted(len(faults), 'bad file')}, the first {faults[0].path}. {remedy}"
-        )
-    notice("Every file matches the manifest, and every invariant and equation holds.")
+        bad = counted(len({fault.path for fault in faults}), "bad file")
+        raise OddsbaseError(f"{bad}, the first {faults[0].path}. {subject.remedy}")
+    notice(f"{subject.finding}, and every invariant and equation holds.")
     _name_the_worst(reports, "error is at most" if prove else "residual is")
     if foreign := [name for name in manifest.tables if name not in tables]:
         notice(f"The rows of {', '.join(foreign)} weren't checked: that needs their --plugin.")

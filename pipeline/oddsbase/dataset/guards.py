@@ -1,19 +1,26 @@
 """Keep users' own files out of datasets and published versions."""
 
-import os
 from pathlib import Path
 
 from oddsbase.dataset.layout import LOCK, RUN_LOG, WORK
 from oddsbase.dataset.manifest import MANIFEST, Manifest, manifest_if_any
-from oddsbase.dataset.versions import is_published
+from oddsbase.dataset.versions import INDEX, POINTER, is_published, is_site, ways_to
 from oddsbase.errors import InputError
 
 
 def refuse_inside_dataset(path: Path) -> None:
-    for real in {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}:
+    for real in ways_to(path):
+        if any(map(is_published, (real, *real.parents))):
+            raise InputError(
+                f"Refusing to write {path}: a published version never changes."
+                " Choose a place outside it."
+            )
+        if real.name.lower() in (POINTER, INDEX) and is_site(real.parent):
+            raise InputError(
+                f"Refusing to write {path}: it is part of a release, and only `oddsbase publish`"
+                " changes it. Choose another name."
+            )
         for folder in real.parents:
-            if is_published(folder):
-                raise InputError(f"{path} is inside a published version, which never changes.")
             if (folder / MANIFEST).exists() or (folder / LOCK).exists():
                 from oddsbase.tables.registry import all_tables
 

@@ -1,14 +1,18 @@
 """How a published folder is laid out: versions that never change, and a pointer to the latest."""
 
 import json
+import os
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.errors import InputError, OddsbaseError
 
 POINTER = "latest.json"
+INDEX = "index.html"
 RECORD = "release.json"
 CHECKSUMS = "SHA256SUMS"
 VERSION = re.compile(r"v[1-9][0-9]{0,8}")
@@ -39,27 +43,56 @@ def parse_pointer(raw: bytes, origin: str) -> Pointer:
     )
 
 
+def parse_record(raw: bytes) -> dict[str, Any]:
+    """A JSON object that a release can do without, so a damaged one is empty."""
+    with suppress(ValueError, TypeError, RecursionError):
+        return dict(json.loads(raw))
+    return {}
+
+
 def read_pointer(site: Path) -> Pointer:
     return parse_pointer((site / POINTER).read_bytes(), str(site / POINTER))
 
 
 def dataset_in(folder: Path) -> Path:
     """The folder itself or, if it is a published one, its latest version."""
-    is_site = not (folder / MANIFEST).exists() and (folder / POINTER).is_file()
-    return folder / read_pointer(folder).version if is_site else folder
+    has_pointer = not (folder / MANIFEST).exists() and (folder / POINTER).is_file()
+    return folder / read_pointer(folder).version if has_pointer else folder
 
 
 def is_published(folder: Path) -> bool:
-    """Whether this is a version in its published folder, and not a copy of one."""
-    return (folder / RECORD).exists() and (folder.resolve().parent / POINTER).exists()
+    """Whether this is a version in its published folder, or the place of one, and not a copy."""
+    real = folder.resolve()
+    is_version = VERSION.fullmatch(real.name.lower()) or (real / RECORD).exists()
+    return bool(is_version) and is_site(real.parent)
+
+
+def is_site(folder: Path) -> bool:
+    """Whether a release is published here. Other programs write files called latest.json too."""
+    if not (folder / POINTER).is_file():
+        return False
+    with suppress(OSError, OddsbaseError):
+        return bool(read_pointer(folder))
+    return any(folder.glob(f"v*/{RECORD}"))
+
+
+def ways_to(path: Path) -> set[Path]:
+    """Where a write to this path may land: as it is spelt, and through its links."""
+    return {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}
 
 
 def refuse_if_published(folder: Path) -> None:
-    if is_published(folder) or (folder / POINTER).exists():
+    """Refuse to keep a dataset in a published folder, or anywhere within one of its versions."""
+    around = (place for real in ways_to(folder) for place in (real, *real.parents))
+    if published := folder if is_site(folder) else next(filter(is_published, around), None):
         raise InputError(
-            f"{folder} is published, and a release never changes. Use another --data, into which"
-            f" `oddsbase fetch {folder}` can copy it."
+            f"{published} is published, and a release never changes. Use another --data, into"
+            f" which `oddsbase fetch {published}` can copy it."
         )
+
+
+def number_of(version: str) -> int:
+    return int(version[1:])
 
 
 def version_named(version: str | int) -> str:

@@ -1,43 +1,67 @@
 """Write the files of one version into a folder."""
 
-import json
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 
 import duckdb
 
-from oddsbase import __version__
+from oddsbase.dataset.disk import require_space
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.dataset.query.catalog import define
 from oddsbase.dataset.query.definitions import named_queries, views
 from oddsbase.dataset.query.export import write_rows
 from oddsbase.dataset.source import Source
-from oddsbase.dataset.versions import CHECKSUMS, RECORD
+from oddsbase.dataset.versions import CHECKSUMS, RECORD, parse_record
 from oddsbase.errors import OddsbaseError
-from oddsbase.files import sha256_of, sync
-from oddsbase.release.edition import Edition
-from oddsbase.release.metadata import citation_file, data_package, dataset_card
+from oddsbase.files import sha256_of
+from oddsbase.release.checksums import Checksums, checksums_text
+from oddsbase.release.croissant import croissant
+from oddsbase.release.edition import PROOFS, Edition
+from oddsbase.release.metadata import (
+    as_json,
+    citation_file,
+    data_package,
+    dataset_card,
+    release_record,
+)
 from oddsbase.release.page.writing import write_page
+from oddsbase.release.sites.folder import paths_in
 
 
-def write_version(folder: Path, edition: Edition, data: Path, earlier: list[Path]) -> None:
-    """A file that one of the `earlier` versions has too becomes a hard link to that one.
-
-    Nothing is linked to the dataset itself, where a stray write would spoil the release as well.
-    """
-    checksums = {}
-    for file in edition.manifest.files:
-        (folder / file.table).mkdir(parents=True, exist_ok=True)
-        if not _link(folder, file.path, file.sha256, earlier):
-            shutil.copyfile(data / file.path, folder / file.path)
-            if sha256_of(folder / file.path) != file.sha256:
-                raise OddsbaseError(f"{data / file.path} changed while it was copied. Try again.")
-        checksums[file.path] = file.sha256
+def write_version(folder: Path, edition: Edition, data: Path, twins: list[Path]) -> Checksums:
+    """A file that one of the folders in `twins` has too becomes a hard link to that one."""
+    checksums = _copy_tables(folder, edition, data, twins)
     _write(folder / MANIFEST, edition.manifest.to_json())
+    try:
+        _write_from_rows(folder, edition)
+    except duckdb.Error as error:
+        raise OSError(_cause(error)) from error
+    for path in set(paths_in(folder)) - checksums.keys():
+        checksums[path] = sha256_of(folder / path)
+        _link(folder, path, checksums[path], twins)
+    _write(folder / "datapackage.json", data_package(edition, checksums))
+    checksums["datapackage.json"] = sha256_of(folder / "datapackage.json")
+    _write(folder / CHECKSUMS, checksums_text(checksums))
+    return checksums
+
+
+def _copy_tables(folder: Path, edition: Edition, data: Path, twins: list[Path]) -> dict[str, str]:
+    for name in edition.manifest.tables:
+        (folder / name).mkdir(parents=True)
+    new = [f for f in edition.manifest.files if not _link(folder, f.path, f.sha256, twins)]
+    remedy = "Free some space, and publish again."
+    require_space(folder, sum(file.bytes for file in new), "version", remedy)
+    for file in new:
+        shutil.copyfile(data / file.path, folder / file.path)
+        if sha256_of(folder / file.path) != file.sha256:
+            raise OddsbaseError(f"{data / file.path} changed while it was copied. Try again.")
+    return {file.path: file.sha256 for file in edition.manifest.files}
+
+
+def _write_from_rows(folder: Path, edition: Edition) -> None:
     source = Source(folder)
     with source.new_connection() as connection:
         connection.execute("SET enable_progress_bar = false")
@@ -47,32 +71,16 @@ def write_version(folder: Path, edition: Edition, data: Path, earlier: list[Path
             _write(folder / path, text)
         write_page(folder, edition, connection)
 
-    written = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    for path in set(written) - checksums.keys():
-        checksums[path] = sha256_of(folder / path)
-        _link(folder, path, checksums[path], earlier)
-    _write(folder / "datapackage.json", data_package(edition, checksums))
-    checksums["datapackage.json"] = sha256_of(folder / "datapackage.json")
-    _write(folder / CHECKSUMS, "".join(f"{checksums[p]}  {p}\n" for p in sorted(checksums)))
-    for entry in (*folder.rglob("*"), folder):
-        sync(entry)
+
+def _cause(error: duckdb.Error) -> str:
+    """DuckDB words some failures, such as a full disk's, as JSON."""
+    text = str(error)
+    record = parse_record(text[text.find("{") : text.rfind("}") + 1].encode())
+    return str(record.get("exception_message", text)).partition("\n")[0]
 
 
-def first_damaged(version: Path) -> str | None:
-    """The first file of a published version that fails its checksum."""
-    path = CHECKSUMS
-    try:
-        for line in (version / CHECKSUMS).read_text(encoding="utf-8").splitlines():
-            checksum, _, path = line.partition("  ")
-            if sha256_of(version / path) != checksum:
-                return path
-    except (OSError, ValueError):
-        return path
-    return None
-
-
-def _link(folder: Path, path: str, sha256: str, earlier: list[Path]) -> bool:
-    for twin in (version / path for version in earlier):
+def _link(folder: Path, path: str, sha256: str, twins: list[Path]) -> bool:
+    for twin in (version / path for version in twins):
         # Its content is checked, so that damage to an old version isn't handed on.
         if twin.is_file() and sha256_of(twin) == sha256:
             with suppress(OSError):  # not every file system has links
@@ -106,11 +114,11 @@ def _descriptions(edition: Edition, statements: list[str]) -> Iterator[tuple[str
     yield "DICTIONARY.md", edition.render("dictionary.md", **usable)
     yield "README.md", dataset_card(edition)
     yield "CITATION.cff", citation_file(edition)
-    record = {"version": edition.version, "date": edition.date.isoformat()}
-    record |= {"oddsbase_version": __version__, **asdict(edition.credits)}
-    yield RECORD, json.dumps(record, indent=1) + "\n"
+    yield "croissant.json", croissant(edition)
+    yield PROOFS, as_json(edition.records)
+    yield RECORD, release_record(edition)
 
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(exist_ok=True)
-    path.write_text(text, encoding="utf-8")
+    path.write_bytes(text.encode())

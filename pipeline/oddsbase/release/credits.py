@@ -26,15 +26,21 @@ class Credits:
     address: str | None
     """Where the published folder is served. It ends in a slash."""
     doi: str | None
+    repository: str | None
+    """The git address of the program that made the dataset."""
 
 
 def credits_of(settings: Settings) -> Credits:
+    address = _address(settings.address, "address", "the published folder")
     return Credits(
         title=_line(settings.title) or DEFAULT_TITLE,
         creator=_line(settings.creator),
         licence=_licence(settings.licence),
-        address=_address(_line(settings.address)),
+        address=address and address.removesuffix("/index.html").rstrip("/") + "/",
         doi=_doi(_line(settings.doi)),
+        repository=_address(
+            getattr(settings, "repository", None), "repository", "the program's source"
+        ),
     )
 
 
@@ -52,15 +58,13 @@ def _licence(text: str) -> str:
     raise InputError(f"The licence {text!r} isn't an SPDX identifier, such as CC-BY-4.0.")
 
 
-def _address(text: str | None) -> str | None:
-    if text is None:
-        return None
-    if not _ADDRESS.fullmatch(text):
+def _address(given: str | None, key: str, place: str) -> str | None:
+    if (text := _line(given)) and not _ADDRESS.fullmatch(text):
         raise InputError(
-            f"The address {text!r} must be that of the published folder: it starts with https://"
-            " or http://, and has no spaces, quotes or query."
+            f"The {key} {text!r} must be that of {place}: it starts with https:// or http://, and"
+            " has no spaces, quotes or query."
         )
-    return text.removesuffix("/index.html").rstrip("/") + "/"
+    return text
 
 
 def _doi(text: str | None) -> str | None:

@@ -1,21 +1,37 @@
 """One version, as the files that describe it see it."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from oddsbase import __version__
+from oddsbase.dataset.checks.proof import Records, TableProof
 from oddsbase.dataset.manifest import Manifest
 from oddsbase.phrases import counted, size_text
+from oddsbase.printing.papers import _LATEX, markdown_text
 from oddsbase.release.credits import SUMMARY, Credits
+from oddsbase.ruin.rules import MODELS
+from oddsbase.tables.by_game import definitions
 from oddsbase.tables.registry import all_tables
 
+PROOFS = "proofs.json"
 MAX_CSV_ROWS = 50_000
 MAX_CSV_PARQUET_BYTES = 5_000_000
+
+
+class Dated(NamedTuple):
+    version: str
+    date: str
+
+
+class Term(NamedTuple):
+    kind: str
+    name: str
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -24,6 +40,46 @@ class Edition:
     date: date
     credits: Credits
     manifest: Manifest
+    versions: list[Dated]
+    """Those that the site holds once this one is published, oldest first."""
+    previous: str | None
+    changes: list[str]
+    """Since `previous`, a sentence each."""
+    records: Records
+    """What is proved of each file."""
+    proofs: Mapping[str, TableProof]
+
+    @property
+    def is_proved(self) -> bool:
+        return not any(map(was_skipped, self.proofs.values()))
+
+    def proved_error(self, table: str) -> str:
+        proof = self.proofs[table]
+        return "Not proved: published with --no-prove." if was_skipped(proof) else proof.sentence
+
+    def about(self, name: str) -> str:
+        """A table in one paragraph."""
+        table = self.manifest.tables[name]
+        return (
+            f"{table.description} Coverage: {table.coverage}. Accuracy: {table.accuracy}"
+            f" {self.proved_error(name)}"
+        )
+
+    @property
+    def definitions(self) -> list[Term]:
+        """The models, boards and rule sets that this version's rows are about."""
+        ours = [file for file in self.manifest.files if file.table in all_tables()]
+        towers = [file.spec.get("model", "tower") for file in ours if file.table[:5] == "tower"]
+        named = {*towers, *(str(file.spec.get("model")) for file in self.manifest.files)}
+        if towers:
+            named.add("icm")  # the views set it beside them
+        games = definitions(file.spec for file in ours if file.table.startswith("snakes"))
+        models = [Term("model", name, MODELS[name].description) for name in MODELS if name in named]
+        return models + [Term(*game) for game in games]
+
+    @property
+    def licence_url(self) -> str:
+        return f"https://spdx.org/licenses/{self.credits.licence}.html"
 
     @property
     def address(self) -> str | None:
@@ -59,12 +115,35 @@ class Edition:
         link = f"https://doi.org/{credits.doi}" if credits.doi else self.address
         return f"{opening} {link}" if link else opening
 
+    @property
+    def bibtex(self) -> str:
+        credits = self.credits
+        fields = {
+            # The inner braces keep a name in one piece, and a title's capitals.
+            "author": credits.creator and f"{{{latex_text(credits.creator)}}}",
+            "title": f"{{{latex_text(credits.title)}}}",
+            "year": self.date.year,
+            "note": f"Dataset, version {self.version[1:]}",
+            "doi": credits.doi,
+            "url": self.address,
+        }
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@misc{{oddsbase-{self.version},\n{lines}}}"
+
     def render(self, template: str, **more: Any) -> str:
         # The tower tables lead, and the small ones come last.
         names = sorted(self.manifest.tables, key=lambda n: (n[:5] != "tower", n[:6] != "snakes"))
         tables = {name: self.manifest.tables[name] for name in names}
         page = _templates().get_template(template)
         return page.render(edition=self, credits=self.credits, tables=tables, **more)
+
+
+def was_skipped(proof: TableProof) -> bool:
+    return proof.error_kind is not None and proof.proved_error is None
+
+
+def latex_text(text: str) -> str:
+    return text.translate(_LATEX)
 
 
 @cache
@@ -80,13 +159,7 @@ def _templates() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        size=size_text, counted=counted, grouped="{:,}".format, md=_as_markdown
+        size=size_text, counted=counted, grouped="{:,}".format, md=markdown_text
     )
     environment.globals.update(summary=SUMMARY, oddsbase_version=__version__)
     return environment
-
-
-def _as_markdown(text: str) -> str:
-    """Text that Markdown shows as it is. An underscore inside a word needs no escape."""
-    escaped = re.sub(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
-    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -1,7 +1,7 @@
 """Download a release, or part of one, through the same lock, staging and commit as a build."""
 
 import os
-import shutil
+import threading
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from pathlib import Path
 
 from oddsbase.dataset.checks import survey
 from oddsbase.dataset.coverage import Coverage
+from oddsbase.dataset.disk import require_space
 from oddsbase.dataset.layout import staged_path
 from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import (
@@ -21,7 +22,8 @@ from oddsbase.dataset.manifest import (
     or_default,
 )
 from oddsbase.dataset.remote.download import download, is_whole
-from oddsbase.dataset.remote.published import Published, find_release, open_host
+from oddsbase.dataset.remote.hosts import in_parallel
+from oddsbase.dataset.remote.published import Published, open_release
 from oddsbase.dataset.runs import log_if_killed
 from oddsbase.dataset.update.commit import clear_staging, commit, finish_commit, set_aside
 from oddsbase.errors import InputError, unknown
@@ -50,7 +52,8 @@ def fetch(
 ) -> Path:
     """Download a release, or some of its tables or totals, and return the dataset's folder.
 
-    `source` is a web address or a folder. `path` is by default `$ODDSBASE_DATA`, else `data`.
+    `source` is a web or s3:// address, a folder or a zip. `path` is by default `$ODDSBASE_DATA`,
+    else `data`.
     """
     folder = folder_named(or_default(path))
     names = [tables] if isinstance(tables, str) else list(tables)
@@ -70,8 +73,7 @@ def fetch_into(
     """The tables asked for become the release's. The folder's others stay, unless `prune`."""
     if max_total is not None and (type(max_total) is not int or max_total < SMALLEST_TOTAL):
         raise InputError(f"The largest total must be a whole number, at least {SMALLEST_TOTAL}.")
-    with closing(open_host(source)) as host:
-        release = find_release(host, version)
+    with closing(open_release(source, version)) as release:
         for name in tables:
             if name not in release.manifest.tables:
                 raise unknown("table in this release:", str(name), release.manifest.tables)
@@ -136,21 +138,22 @@ def _stage(
         if not is_whole(staged_path(folder, file), file):
             staged_path(folder, file).unlink(missing_ok=True)
     wanted = [file for file in missing if not staged_path(folder, file).exists()]
-    needed, free = sum(file.bytes for file in wanted), shutil.disk_usage(folder).free
-    if needed > free:
-        raise InputError(
-            f"Too little disk: this fetch needs {size_text(needed)}, and {folder} has"
-            f" {size_text(free)} free. Take less, with --table or --max-total."
-        )
     if not wanted:
         return []
+    needed = sum(file.bytes for file in wanted)
+    require_space(folder, needed, "fetch", "Take less, with --table or --max-total.")
     progress.notice(f"Downloading {counted(len(wanted), 'file')}, {size_text(needed)}.")
     with progress.track("Downloading", needed, in_bytes=True) as advance:
-        done = 0
-        for file in wanted:
-            download(release, file, staged_path(folder, file), lambda size: None)
-            done += file.bytes
-            advance(file.bytes, f"{done / needed:4.0%} {file.path} ({size_text(file.bytes)})")
+        sizes, lock = [], threading.Lock()
+
+        def bring(file: FileEntry) -> None:
+            target = staged_path(folder, file)
+            download(release.host, release.prefix + file.path, file, target, advance)
+            with lock:
+                sizes.append(file.bytes)
+                advance(0, f"{sum(sizes) / needed:4.0%} {file.path} ({size_text(file.bytes)})")
+
+        in_parallel(bring, wanted)
     return wanted
 
 

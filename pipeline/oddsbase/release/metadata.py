@@ -3,15 +3,21 @@
 import json
 import re
 from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import islice
 from typing import Any
 
 import yaml
 
+from oddsbase import __version__
 from oddsbase.dataset.manifest import TableEntry
 from oddsbase.release.credits import SUMMARY
 from oddsbase.release.edition import Edition
 
+PARQUET = "application/vnd.apache.parquet"
+PROFILE = "https://datapackage.org/profiles/2.0/datapackage.json"
 KEYWORDS = ["probability", "markov-chains", "gamblers-ruin", "poker", "games"]
+_MOST_LINKS = 200
 # Hugging Face writes the other SPDX identifiers that it knows in lower case.
 _HUB_LICENCES = {"ODbL-1.0": "odbl", "ODC-By-1.0": "odc-by", "PDDL-1.0": "pddl"}
 
@@ -19,29 +25,26 @@ _HUB_LICENCES = {"ODbL-1.0": "odbl", "ODC-By-1.0": "odc-by", "PDDL-1.0": "pddl"}
 def data_package(edition: Edition, checksums: Mapping[str, str]) -> str:
     """A Frictionless package. Its validator wants a resource a file, and rejects a right size."""
 
-    def resource(path: str, format: str, mediatype: str, table: TableEntry) -> dict[str, Any]:
+    def resource(path: str, format: str, mediatype: str, table: str) -> dict[str, Any]:
         return {
             "name": re.sub(r"[^a-z0-9_.-]", "-", path.lower().removesuffix(f".{format}")),
             "type": "table",
             "path": path,
-            "description": table.description,
+            "description": edition.about(table),
             "format": format,
             "mediatype": mediatype,
+            "proved_error": edition.proofs[table].proved_error,
+            "error_kind": edition.proofs[table].error_kind,
             "hash": f"sha256:{checksums[path]}",
-            "schema": _table_schema(table),
+            "schema": _table_schema(edition.manifest.tables[table]),
         }
 
-    credits, tables = edition.credits, edition.manifest.tables
-    parquet = [
-        resource(file.path, "parquet", "application/vnd.apache.parquet", tables[file.table])
-        for file in edition.manifest.files
-    ]
-    plain = {"encoding": "utf-8", "dialect": {"csv": {"delimiter": ","}}}
-    csv = [
-        resource(f"csv/{name}.csv", "csv", "text/csv", tables[name]) | plain
-        for name in edition.small_tables
-    ]
+    credits = edition.credits
+    parquet = [resource(f.path, "parquet", PARQUET, f.table) for f in edition.manifest.files]
+    plain = {"encoding": "utf-8", "dialect": {"delimiter": ","}}
+    csv = [resource(f"csv/{n}.csv", "csv", "text/csv", n) | plain for n in edition.small_tables]
     package = {
+        "$schema": PROFILE,
         "name": "oddsbase",
         "id": credits.doi and f"https://doi.org/{credits.doi}",
         "title": credits.title,
@@ -49,11 +52,63 @@ def data_package(edition: Edition, checksums: Mapping[str, str]) -> str:
         "version": edition.version,
         "homepage": edition.address,
         "keywords": KEYWORDS,
-        "licenses": [{"name": credits.licence}],
-        "contributors": credits.creator and [{"title": credits.creator, "role": "author"}],
+        "licenses": [{"name": credits.licence, "path": edition.licence_url}],
+        "contributors": credits.creator and [{"title": credits.creator, "roles": ["creator"]}],
         "resources": parquet + csv,
     }
-    return json.dumps(_given(package), indent=1, ensure_ascii=False) + "\n"
+    return as_json(package)
+
+
+def schema_org(edition: Edition) -> dict[str, Any]:
+    """The markup by which search engines find a dataset. Its links need the release's address."""
+    credits, address = edition.credits, edition.address
+    doi = credits.doi and f"https://doi.org/{credits.doi}"
+    downloads = [
+        {"@type": "DataDownload", "encodingFormat": kind, "contentUrl": f"{address}{path}"}
+        for path, kind in (
+            *((file.path, PARQUET) for file in islice(edition.manifest.files, _MOST_LINKS)),
+            *((f"csv/{name}.csv", "text/csv") for name in edition.small_tables),
+        )
+    ]
+    tables = [
+        {"@type": "PropertyValue", "name": name, "description": edition.about(name)}
+        for name in edition.manifest.tables
+    ]
+    dataset = {
+        "@context": "https://schema.org/",
+        "@type": "Dataset",
+        "name": credits.title,
+        "description": SUMMARY,
+        "version": edition.version,
+        "datePublished": edition.date.isoformat(),
+        "license": edition.licence_url,
+        "isAccessibleForFree": True,
+        "url": address or doi,
+        "identifier": doi,
+        "keywords": KEYWORDS,
+        "creator": credits.creator and {"@type": "Organization", "name": credits.creator},
+        "variableMeasured": tables,
+        "distribution": address and downloads,
+    }
+    return _given(dataset)
+
+
+def release_record(edition: Edition) -> str:
+    record = {
+        "version": edition.version,
+        "date": edition.date.isoformat(),
+        "oddsbase_version": __version__,
+        **asdict(edition.credits),
+        "previous": edition.previous,
+        "changes": edition.changes,
+        "is_proved": edition.is_proved,
+        "errors": [asdict(proof) for proof in edition.proofs.values()],
+    }
+    return json.dumps(record, indent=1) + "\n"
+
+
+def as_json(record: Mapping[str, object]) -> str:
+    return json.dumps(_given(record), indent=1, ensure_ascii=False) + "\n"
 
 
 def citation_file(edition: Edition) -> str:

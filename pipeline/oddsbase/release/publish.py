@@ -1,43 +1,45 @@
-"""Add a version to a published folder, move its pointer, and drop old versions.
+"""Add a version to a release, move its pointer, and drop old versions.
 
-A version is written out of sight and appears in one rename. The pointer moves after that, and old
-versions go last, so the folder can be served, or this process killed, at any moment.
+A version is whole before the pointer moves, and old versions go last. So a release can be served,
+or this process killed, at any moment. `sites` has how a folder and a bucket each see to that.
 """
 
-import json
-import os
-import shutil
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.dataset.checks import survey
-from oddsbase.dataset.guards import refuse_inside_dataset
-from oddsbase.dataset.layout import JOURNAL, STAGING
-from oddsbase.dataset.lock import holding
-from oddsbase.dataset.manifest import MANIFEST, Manifest, command_for, folder_named, read_manifest
-from oddsbase.dataset.settings import Settings
-from oddsbase.dataset.update.commit import Notify, clear_staging
-from oddsbase.dataset.versions import (
-    POINTER,
-    RECORD,
-    VERSION,
-    Pointer,
-    dataset_in,
-    read_pointer,
-    version_named,
+from oddsbase.dataset.checks.proof import Records, prove, table_proofs
+from oddsbase.dataset.layout import JOURNAL
+from oddsbase.dataset.manifest import (
+    MANIFEST,
+    Manifest,
+    command_for,
+    folder_named,
+    is_address,
+    read_manifest,
 )
+from oddsbase.dataset.remote.bucket import is_bucket
+from oddsbase.dataset.remote.download import read
+from oddsbase.dataset.remote.hosts import GaveUpError
+from oddsbase.dataset.settings import Settings
+from oddsbase.dataset.versions import INDEX, Pointer, dataset_in, version_named
 from oddsbase.errors import BusyError, InputError, OddsbaseError, unknown
-from oddsbase.files import sha256_of, sync, write_text
 from oddsbase.phrases import counted, size_text
 from oddsbase.progress import Progress
-from oddsbase.release.contents import first_damaged, write_version
-from oddsbase.release.credits import Credits, credits_of
-from oddsbase.release.edition import Edition
-from oddsbase.release.page.writing import FRONT_PAGE, INDEX, is_our_page
+from oddsbase.release import history
+from oddsbase.release.archive import check_archive, write_archive
+from oddsbase.release.checksums import Checksums
+from oddsbase.release.contents import write_version
+from oddsbase.release.credits import credits_of
+from oddsbase.release.edition import Dated, Edition, was_skipped
+from oddsbase.release.page.writing import FRONT_PAGE
+from oddsbase.release.sites.base import Site
+from oddsbase.release.sites.bucket import BucketSite
+from oddsbase.release.sites.folder import FolderSite
 
 
 class Outcome(NamedTuple):
@@ -47,79 +49,84 @@ class Outcome(NamedTuple):
     message: str
 
 
-def check_request(settings: Settings) -> Credits:
-    """Refuse bad credits, or a folder in which a release would spoil something."""
-    site = folder_named(str(settings.publish))
-    real, data = site.resolve(), settings.data.resolve()
-    if real == data or (site / MANIFEST).exists():
-        raise InputError(f"{site} holds a dataset. Publish in a folder of its own.")
-    refuse_inside_dataset(site)
-    if any(path.exists() and not path.is_dir() for path in (real, *real.parents)):
-        raise InputError(f"Can't publish in {site}: it is not a folder.")
-    for name in (INDEX, POINTER):
-        if (site / name).exists() and not _versions(site) and not _is_ours(site, name):
-            raise InputError(f"Publishing would overwrite {site / name}. Use another folder.")
-    return credits_of(settings)
+def check_request(settings: Settings) -> None:
+    """Refuse bad credits or keys, or a place in which a release would spoil something."""
+    with suppress(GaveUpError):  # a store that is down needn't keep the dataset from being built
+        _open_site(settings)
 
 
-def publish_dataset(site: Path, settings: Settings, notify: Notify, force: bool = False) -> Outcome:
+def publish_dataset(settings: Settings, progress: Progress, force: bool = False) -> Outcome:
     """Verify the dataset, and make it the latest version."""
-    credits, data = check_request(settings), dataset_in(settings.data)
+    site, data = _open_site(settings), dataset_in(settings.data)
     manifest = _verified(data, settings)
-    with _holding(site):
-        version = None if force else _version_holding(site, manifest, notify)
+    with _holding(site, settings, progress):
+        version = None if force else _version_holding(site, manifest, settings, progress)
         if version is None:
-            return _add_version(site, data, manifest, credits, settings.keep, notify)
-        _mention_new_credits(site / version, credits, notify)
-        moved = _point_at(site, version, settings.keep, notify)
-    return Outcome(version, moved, f"The data is unchanged, so {version} is the latest in {site}.")
+            return _add_version(site, data, manifest, settings, progress)
+        moved = _point_at(site, version, settings.keep, progress)
+    message = f"The data is unchanged, so {version} is the latest in {site.name()}."
+    return Outcome(version, moved, message)
 
 
 def publish_after_build(settings: Settings, progress: Progress) -> None:
     """The same for a run, which leaves a pointer that was set back until the data changes."""
-    site, notify = folder_named(str(settings.publish)), progress.notice
-    credits = check_request(settings)
-    manifest = read_manifest(settings.data)
-    with _holding(site):
-        version, pointer = _version_holding(site, manifest, notify), _pointer(site)
+    site, manifest = _open_site(settings), read_manifest(settings.data)
+    with _holding(site, settings, progress):
+        version, pointer = _version_holding(site, manifest, settings, progress), site.pointer()
         if version is None:
             manifest = manifest if settings.verify else _verified(settings.data, settings)
-            notify(
-                _add_version(site, settings.data, manifest, credits, settings.keep, notify).message
-            )
+            progress.notice(_add_version(site, settings.data, manifest, settings, progress).message)
             return
-        _mention_new_credits(site / version, credits, notify)
-        is_known = pointer and {version, pointer.version} <= {*pointer.versions} & {
-            *_versions(site)
-        }
-        _point_at(site, pointer.version if pointer and is_known else version, settings.keep, notify)
+        if pointer and {version, pointer.version} <= {*pointer.versions} & {*site.versions()}:
+            version = pointer.version
+        _point_at(site, version, settings.keep, progress)
 
 
-def set_latest(site: Path, wanted: str) -> Outcome:
-    version = version_named(wanted)
-    if not _versions(site):
-        raise InputError(f"Nothing is published in {site}.")
-    with _holding(site):
-        if version not in _versions(site):
-            raise unknown(f"version in {site}:", version, _versions(site))
-        if damaged := first_damaged(site / version):
-            raise OddsbaseError(f"{site / version / damaged} is damaged. Choose another version.")
-        moved = _point_at(site, version, keep=None, notify=print)
-    return Outcome(version, moved, f"The latest version in {site} is now {version}.")
+def set_latest(settings: Settings, wanted: str, progress: Progress) -> Outcome:
+    site, version = _open_site(settings), version_named(wanted)
+    if not site.versions():
+        raise InputError(f"Nothing is published in {site.name()}.")
+    with _holding(site, settings, progress):
+        if version not in site.versions():
+            raise unknown(f"version in {site.name()}:", version, site.versions())
+        if fault := site.first_fault(version):
+            raise OddsbaseError(f"{fault}. Choose another version.")
+        moved = _point_at(site, version, None, progress)
+    return Outcome(version, moved, f"The latest version in {site.name()} is now {version}.")
+
+
+def _open_site(settings: Settings) -> Site:
+    credits_of(settings)
+    if settings.archive:
+        check_archive(settings.archive)
+    place = str(settings.publish)
+    if is_bucket(place):
+        site: Site = BucketSite(place)
+    elif is_address(place):
+        raise InputError(
+            f"Can't publish to a {place.partition(':')[0]}:// address. Give s3://BUCKET/PATH, or a"
+            " folder to upload."
+        )
+    elif folder_named(place).resolve() == settings.data.resolve():
+        raise InputError(f"{place} holds a dataset. Publish in a folder of its own.")
+    else:
+        site = FolderSite(folder_named(place))
+    site.refuse_if_taken()
+    return site
 
 
 @contextmanager
-def _holding(site: Path) -> Iterator[None]:
+def _holding(site: Site, settings: Settings, progress: Progress) -> Iterator[None]:
+    """Hold the site. If all goes well, then archive its latest version."""
     try:
-        with holding(site, "publish"):
-            clear_staging(site)
-            try:
-                yield
-            finally:
-                clear_staging(site)
+        with site.holding():
+            yield
+            if settings.archive and (pointer := site.pointer()):
+                write_archive(settings.archive, site, pointer.version)
+                progress.notice(f"Wrote {pointer.version} as {settings.archive}.")
     except OSError as error:
         raise OddsbaseError(
-            f"Publishing in {site} failed: {error}\nMend that, and publish again."
+            f"Publishing in {site.name()} failed: {error}\nMend that, and publish again."
         ) from error
 
 
@@ -137,78 +144,87 @@ def _verified(data: Path, settings: Settings) -> Manifest:
     return manifest
 
 
-def _version_holding(site: Path, manifest: Manifest, notify: Notify) -> str | None:
+def _version_holding(
+    site: Site, manifest: Manifest, settings: Settings, progress: Progress
+) -> str | None:
     """The version pointed at, or else the newest, if it has this data and is whole."""
-    pointer, versions = _pointer(site), _versions(site)
+    pointer, versions = site.pointer(), site.versions()
     for version in dict.fromkeys([*([pointer.version] if pointer else []), *versions[-1:]]):
-        with suppress(OddsbaseError):
-            if read_manifest(site / version) == manifest:
-                if not (damaged := first_damaged(site / version)):
-                    return version
-                notify(f"{site / version / damaged} is damaged, so {version} won't do.")
+        if site.manifest(version) != manifest:
+            continue
+        if fault := site.first_fault(version):
+            progress.notice(f"{fault}, so {version} won't do.")
+            continue
+        _mention_what_waits(site, version, manifest, settings, progress)
+        return version
     return None
+
+
+def _mention_what_waits(
+    site: Site, version: str, manifest: Manifest, settings: Settings, progress: Progress
+) -> None:
+    force = "`oddsbase publish --force` writes one now."
+    if keys := history.changed_credits(site, version, credits_of(settings)):
+        progress.notice(f"The config's {', '.join(keys)} will reach the next version. {force}")
+    proofs = table_proofs(manifest, settings.tables, history.proofs_in(site, [version]))
+    if not settings.no_prove and any(map(was_skipped, proofs)):
+        progress.notice(f"{version} isn't proved, and the next version will be. {force}")
+
+
+def _proved(
+    data: Path, manifest: Manifest, known: Records, settings: Settings, progress: Progress
+) -> Records:
+    if settings.no_prove:
+        return {file.sha256: known[file.sha256] for file in manifest.files if file.sha256 in known}
+    try:
+        return prove(data, manifest, settings.plugin, known, progress)
+    except OddsbaseError as error:
+        raise OddsbaseError(
+            f"Nothing was published. {error}\n`{command_for(data, 'build --verify')}` repairs the"
+            " dataset, and --no-prove publishes it unproved."
+        ) from error
 
 
 def _add_version(
-    site: Path, data: Path, manifest: Manifest, credits: Credits, keep: int | None, notify: Notify
+    site: Site, data: Path, manifest: Manifest, settings: Settings, progress: Progress
 ) -> Outcome:
-    pointer = _pointer(site)
-    taken = [*(pointer.versions if pointer else []), *filter(VERSION.fullmatch, os.listdir(site))]
-    version = f"v{max(map(_number, taken), default=0) + 1}"
-    edition = Edition(version, datetime.now(UTC).date(), credits, manifest)
-    earlier = [site / name for name in reversed(_versions(site))]
-    write_version(site / STAGING / version, edition, data, earlier)
-    os.rename(site / STAGING / version, site / version)
-    sync(site)
-    _point_at(site, version, keep, notify)
+    credits, earlier = credits_of(settings), site.versions()
+    previous = earlier[-1] if earlier else None
+    changes = history.changes_since(site, previous, manifest, credits) if previous else []
+    staying = history.dated(site, _kept([*earlier, "new"], settings.keep)[:-1])
+    records = _proved(data, manifest, history.proofs_in(site, earlier), settings, progress)
+    proofs = {p.table_name: p for p in table_proofs(manifest, settings.tables, records)}
+    today = datetime.now(UTC).date()
+
+    def write(version: str, folder: Path, twins: list[Path]) -> Checksums:
+        versions = [*staying, Dated(version, today.isoformat())]
+        edition = Edition(
+            version, today, credits, manifest, versions, previous, changes, records, proofs
+        )
+        return write_version(folder, edition, data, twins)
+
+    version = site.add(write, data, progress)
+    _point_at(site, version, settings.keep, progress)
     if credits.creator is None:
-        notify('The citation names nobody. Set creator = "…" in oddsbase.toml to be credited.')
-    holds = f"{counted(len(manifest.tables), 'table')}, {size_text(edition.bytes)}"
-    return Outcome(version, True, f"Published {version} ({holds}). Its page is {site / INDEX}.")
+        progress.notice(
+            'The citation names nobody. Set creator = "…" in oddsbase.toml to be credited.'
+        )
+    size = size_text(sum(file.bytes for file in manifest.files))
+    holds = f"{counted(len(manifest.tables), 'table')}, {size}"
+    return Outcome(version, True, f"Published {version} ({holds}). Its page is {site.name(INDEX)}.")
 
 
-def _point_at(site: Path, version: str, keep: int | None, notify: Notify) -> bool:
+def _point_at(site: Site, version: str, keep: int | None, progress: Progress) -> bool:
     """Make a version the latest, then drop those past `keep`. Says whether the pointer moved."""
-    before, versions = _pointer(site), _versions(site)
-    dropped = [name for name in versions[: -keep if keep else 0] if name != version]
-    kept = [name for name in versions if name not in dropped]
-    pointer = Pointer(version, sha256_of(site / version / MANIFEST), kept)
-    page = (site / version / FRONT_PAGE).read_text(encoding="utf-8")
-    for name, text in (INDEX, page), (POINTER, pointer.to_json()):
-        if not (site / name).is_file() or (site / name).read_bytes() != text.encode():
-            write_text(site / name, text)
-            sync(site)
+    before, versions = site.pointer(), site.versions()
+    kept = [name for name in versions if name == version or name in _kept(versions, keep)]
+    dropped = [name for name in versions if name not in kept]
+    manifest, page = (read(site.host, f"{version}/{path}") for path in (MANIFEST, FRONT_PAGE))
+    site.point(Pointer(version, hashlib.sha256(manifest).hexdigest(), kept), page, dropped)
     for name in dropped:
-        (site / STAGING).mkdir(exist_ok=True)
-        os.rename(site / name, site / STAGING / name)  # so that no half of one is ever served
-        shutil.rmtree(site / STAGING / name)
-        notify(f"Deleted {site / name}.")
+        progress.notice(f"Deleted {site.name(name)}.")
     return before is None or before.version != version
 
 
-def _mention_new_credits(version: Path, credits: Credits, notify: Notify) -> None:
-    record = json.loads((version / RECORD).read_bytes())
-    if changed := [key for key, value in asdict(credits).items() if record.get(key) != value]:
-        notify(
-            f"The config's {', '.join(changed)} will reach the next version."
-            " `oddsbase publish --force` writes one now."
-        )
-
-
-def _versions(site: Path) -> list[str]:
-    names = (record.parent.name for record in site.glob(f"v*/{RECORD}"))
-    return sorted(filter(VERSION.fullmatch, names), key=_number)
-
-
-def _number(version: str) -> int:
-    return int(version[1:])
-
-
-def _pointer(site: Path) -> Pointer | None:
-    with suppress(FileNotFoundError, OddsbaseError):
-        return read_pointer(site)
-    return None
-
-
-def _is_ours(site: Path, name: str) -> bool:
-    return is_our_page(site / name) if name == INDEX else _pointer(site) is not None
+def _kept(versions: list[str], keep: int | None) -> list[str]:
+    return versions[-keep:] if keep else versions

@@ -1,0 +1,82 @@
+"""SQL for a table's rows from which DuckDB drops the files that a query can't need, unread.
+
+DuckDB learns a file's columns and ranges from its footer, which costs a round trip. The manifest
+knows both. So each file is read behind an empty one that gives the columns, with its range of keys
+stated as statistics.
+"""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from oddsbase.dataset.manifest import FileEntry, TableEntry
+from oddsbase.dataset.source import Locate
+from oddsbase.dataset.sqltext import identifier, literal
+
+MAX_BRANCHES = 256
+"""Each costs time to plan, so past this many files, neighbours share one."""
+
+_STACK = re.compile(r"stack_[1-9]")
+_ARROW_TYPES = {"integer": "int64", "number": "float64", "string": "string", "boolean": "bool"}
+
+
+def empty_parquet(table: TableEntry) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    schema = pa.schema((c["name"], _ARROW_TYPES[c["type"]]) for c in table.columns)
+    pq.write_table(schema.empty_table(), sink := pa.BufferOutputStream())
+    return bytes(sink.getvalue())
+
+
+def pruned_rows(
+    table: TableEntry, files: list[FileEntry], empty: str, locate: Locate, words: Collection[str]
+) -> str:
+    """`empty` is where DuckDB finds `empty_parquet`, and `words` are those of the query to come."""
+    # A test on the stacks makes even count(*) read them, so it is made only for a look-up.
+    stacks = _stacks_that_make_the_total(table) if "stack_1" in words else []
+    step = -(-len(files) // MAX_BRANCHES)
+    branches = []
+    for group in (files[start : start + step] for start in range(0, len(files), step)):
+        ranges, test = _key_ranges(table, group), ""
+        if stacks and "total" in ranges:
+            first, last = ranges["total"]
+            ranges = dict.fromkeys(stacks, (0, last)) | ranges
+            test = f" WHERE {' + '.join(stacks)} BETWEEN {first} AND {last}"
+        paths = ", ".join(map(literal, [empty, *map(locate, group)]))
+        known = ", ".join(
+            f"{literal(identifier(name))}: MAP {{'min': {literal(str(low))},"
+            f" 'max': {literal(str(high))}}}"
+            for name, (low, high) in ranges.items()
+        )
+        statistics = f", column_statistics := MAP {{{known}}}" if known else ""
+        branches.append(
+            f"FROM read_parquet([{paths}], hive_partitioning := false{statistics}){test}"
+        )
+    return "\nUNION ALL ".join(branches)
+
+
+def _key_ranges(table: TableEntry, files: list[FileEntry]) -> dict[str, tuple[Any, Any]]:
+    """Rows are sorted, so a key column's range is known while those before it are constant."""
+    keys = [key for file in files if file.rows for key in (file.first_key, file.last_key)]
+    types = {column["name"]: column["type"] for column in table.columns}
+    ranges = {}
+    for name, values in zip(table.key, zip(*keys, strict=False), strict=False):
+        kind = {"integer": int, "string": str}.get(types.get(name, ""))
+        if any(type(value) is not kind for value in values):
+            break
+        ranges[name] = min(values), max(values)
+        if min(values) != max(values):
+            break
+    return ranges
+
+
+def _stacks_that_make_the_total(table: TableEntry) -> list[str]:
+    """With their sum known, DuckDB finds a state's file though the query gives no total."""
+    stacks = list(filter(_STACK.fullmatch, table.key))
+    keys = (key for file in table.files for key in (file.first_key, file.last_key))
+    for row in (dict(zip(table.key, key, strict=False)) for key in keys):
+        chips = [row.get(name) for name in ("total", *stacks)]
+        if any(type(n) is not int for n in chips) or chips[0] != sum(row[s] for s in stacks):
+            return []
+    return stacks

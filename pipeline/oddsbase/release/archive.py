@@ -1,0 +1,43 @@
+"""One version as a zip, whose bytes depend only on the version's files."""
+
+import hashlib
+import stat
+import zipfile
+from pathlib import Path
+
+from oddsbase.dataset.guards import refuse_inside_dataset
+from oddsbase.dataset.manifest import Manifest
+from oddsbase.dataset.remote.download import MAX_UNSIZED_BYTES, transfer
+from oddsbase.dataset.versions import CHECKSUMS
+from oddsbase.errors import InputError, OddsbaseError
+from oddsbase.files import replacing
+from oddsbase.release.sites.base import Site
+
+_UNIX = 3
+
+
+def check_archive(path: Path) -> None:
+    if path.suffix.lower() != ".zip" or path.is_dir():
+        raise InputError(f"The archive {path} must be a file whose name ends in .zip.")
+    refuse_inside_dataset(path)
+
+
+def write_archive(path: Path, site: Site, version: str) -> None:
+    """Nothing is compressed: Parquet is already, and so a reader can take any range of it."""
+    checksums = site.checksums(version)
+    sizes = {file.path: file.bytes for file in (site.manifest(version) or Manifest()).files}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        for name in sorted({*checksums, CHECKSUMS}):
+            member = zipfile.ZipInfo(name)  # dated 1980, which is a zip's zero
+            member.create_system, member.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
+            member.file_size = sizes.get(name, MAX_UNSIZED_BYTES)  # decides on 64-bit fields
+            with archive.open(member, "w") as sink:
+                transfer(site.host, f"{version}/{name}", sink.write, size=sizes.get(name))
+            with archive.open(name) as written:
+                sha256 = hashlib.file_digest(written, "sha256").hexdigest()  # type: ignore[arg-type]
+            if not checksums or sha256 != checksums.get(name, sha256):
+                raise OddsbaseError(
+                    f"{site.name(f'{version}/{name}')} is damaged, so {path} wasn't written."
+                    " Publish again, with --force."
+                )

@@ -1,0 +1,150 @@
+"""Whatever `verify` is given, as a dataset on this disk, with the faults of its other files."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from oddsbase.dataset.checks.survey import Fault
+from oddsbase.dataset.disk import require_space
+from oddsbase.dataset.layout import WORK
+from oddsbase.dataset.manifest import (
+    MANIFEST,
+    Manifest,
+    command_for,
+    folder_named,
+    is_address,
+    manifest_if_any,
+)
+from oddsbase.dataset.versions import (
+    CHECKSUMS,
+    INDEX,
+    POINTER,
+    RECORD,
+    dataset_in,
+    is_published,
+    read_pointer,
+)
+from oddsbase.errors import OddsbaseError
+from oddsbase.progress import Progress
+from oddsbase.release.checksums import faults_against, parse_checksums
+from oddsbase.release.lone import dataset_of_one
+from oddsbase.release.page.writing import FRONT_PAGE
+from oddsbase.release.sites.folder import paths_in, sha256_if_any
+from oddsbase.tables.registry import Tables
+
+_DOWNLOAD = "Download it again."
+
+
+class Subject(NamedTuple):
+    folder: Path
+    faults: list[Fault]
+    """Those that a check of the tables' files wouldn't find."""
+    remedy: str
+    finding: str
+    """What is known of the files' bytes, if no check finds a fault."""
+
+
+@contextmanager
+def examining(data: str, tables: Tables, progress: Progress) -> Iterator[Subject]:
+    path = None if is_address(data) else folder_named(data)
+    if path and not (path.is_file() or path.suffix.lower() in (".zip", ".parquet")):
+        yield _in_folder(path)
+        return
+    with tempfile.TemporaryDirectory(prefix="oddsbase-") as scratch:
+        if path and path.suffix.lower() != ".zip":
+            matches = dataset_of_one(path, Path(scratch), tables, progress)
+            wrong = Fault(path.name, "damaged: its SHA-256 isn't the one in its name")
+            finding = "It matches the hash in its name" if matches else "Its hash wasn't checked"
+            yield Subject(Path(scratch), [wrong] if matches is False else [], _DOWNLOAD, finding)
+        else:
+            _copy_release(data, Path(scratch), progress)
+            remedy = "Tell the publisher, who can publish the dataset again with --force."
+            yield _in_folder(Path(scratch))._replace(remedy=_DOWNLOAD if path else remedy)
+
+
+def _in_folder(given: Path) -> Subject:
+    folder = dataset_in(given)
+    # A copy of a version that a build or a fetch has since worked in is just a dataset.
+    is_copy = any((folder / name).exists() for name in (RECORD, CHECKSUMS)) and not (
+        (folder / WORK).exists()
+    )
+    if not is_published(folder) and not is_copy:
+        repair = f"`{command_for(folder, 'build --verify')}` repairs the dataset."
+        return Subject(folder, [], repair, "Every file matches the manifest")
+    manifest, remedy = manifest_if_any(folder), _remedy(folder)
+    if manifest is None:
+        raise OddsbaseError(f"{folder / MANIFEST} is missing or damaged. {remedy}")
+    faults = _version_faults(folder, manifest)
+    faults += _top_faults(given, faults) if folder != given else []
+    return Subject(folder, faults, remedy, f"Every file matches the manifest and {CHECKSUMS}")
+
+
+def _remedy(version: Path) -> str:
+    if not is_published(version):
+        return _DOWNLOAD
+    if dataset_in(version.resolve().parent) == version.resolve():
+        return "A version never changes, so publish the dataset again."
+    return "A version never changes. Restore it from a copy, or use the latest."
+
+
+def _version_faults(folder: Path, manifest: Manifest) -> list[Fault]:
+    # The tables' files are hashed against the manifest later, so here the two lists are compared.
+    stated = {file.path: file.sha256 for file in manifest.files}
+    present = paths_in(folder) if is_published(folder) else []
+    return faults_against(
+        parse_checksums(_bytes_of(folder / CHECKSUMS)),
+        lambda path: stated.get(path) or sha256_if_any(folder / path),
+        expected=stated,
+        present=[path for path in present if not path.endswith(".parquet")],
+    )
+
+
+def _top_faults(site: Path, found: list[Fault]) -> list[Fault]:
+    pointer, page, faults = read_pointer(site), _bytes_of(site / INDEX), []
+    if not found and pointer.manifest_sha256 != sha256_if_any(site / pointer.version / MANIFEST):
+        faults.append(Fault(f"../{POINTER}", "damaged: it holds another manifest's SHA-256"))
+    if page is None:
+        faults.append(Fault(f"../{INDEX}", "missing"))
+    elif page not in (_bytes_of(site / v / FRONT_PAGE) for v in _linked_versions(page)):
+        faults.append(Fault(f"../{INDEX}", "damaged: it isn't any version's page"))
+    return faults
+
+
+def _linked_versions(page: bytes) -> set[str]:
+    """The top page is replaced just before the pointer, so it may be of another version."""
+    return {name.decode() for name in re.findall(rb'"(v[0-9]{1,9})/', page)}
+
+
+def _copy_release(address: str, copy: Path, progress: Progress) -> None:
+    """Every file of the version as the host has it, damaged or not, and the files above it."""
+    from oddsbase.dataset.remote.download import transfer
+    from oddsbase.dataset.remote.hosts import AbsentError, in_parallel
+    from oddsbase.dataset.remote.published import open_release
+
+    with closing(open_release(address)) as release:
+        sizes = {release.prefix + file.path: file.bytes for file in release.manifest.files}
+        require_space(copy, sum(sizes.values()), "check", "Set TMPDIR to a folder with more room.")
+
+        def bring(path: str) -> None:
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            with suppress(AbsentError), (copy / path).open("wb") as sink:
+                transfer(release.host, path, sink.write, size=sizes.get(path))
+                advance(sizes.get(path, 0))
+                return
+            (copy / path).unlink()
+
+        with progress.track("Downloading", sum(sizes.values()), in_bytes=True) as advance:
+            top = [POINTER, INDEX] if release.prefix else []
+            first = [*top, *(release.prefix + name for name in (CHECKSUMS, MANIFEST, RECORD))]
+            in_parallel(bring, first)
+            listed = parse_checksums(_bytes_of(copy / release.prefix / CHECKSUMS))
+            pages = (f"{v}/{FRONT_PAGE}" for v in _linked_versions(_bytes_of(copy / INDEX) or b""))
+            rest = {*sizes, *pages, *(release.prefix + path for path in listed)} - {*first}
+            in_parallel(bring, sorted(rest))
+
+
+def _bytes_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

@@ -1,0 +1,224 @@
+import itertools
+import json
+import os
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+import oddsbase
+from oddsbase.cli.main import run
+from oddsbase.dataset.manifest import read_manifest
+
+pytestmark = pytest.mark.slow
+
+
+def is_whole(cli, bucket, *tables):
+    assert cli("verify", "--data", bucket.address).code == 0
+    return [row["table_name"] for row in cli.rows("tables", "--data", bucket.address)] == [*tables]
+
+
+def folders(bucket):
+    return sorted({path.partition("/")[0] for path in bucket.etags("v")})
+
+
+def once(method, ending, action):
+    """A hook for the relay, which acts on the first such request."""
+    first = threading.Lock()
+
+    def hook(asked, key):
+        return asked == method and key.endswith(ending) and first.acquire(False) and action()
+
+    return hook
+
+
+def test_a_release_in_a_bucket_is_the_one_in_a_folder(cli, grow, bucket):
+    grow("dice", options=["--publish", bucket.address, "--archive", "there.zip"])
+    assert bucket.written()[-3:] == ["v1/manifest.json", "index.html", "latest.json"]
+    cli.rows("publish", "site", "--archive", "here.zip")
+    assert Path("there.zip").read_bytes() == Path("here.zip").read_bytes()
+    for name in "latest.json", "index.html":
+        assert bucket.read(name) == Path("site", name).read_bytes()
+    cli.rows("fetch", bucket.address, "--data", "copy")
+    assert read_manifest(Path("copy")) == read_manifest(Path("data"))
+    rows = oddsbase.scan("dice").collect()
+    assert oddsbase.scan("dice", f"{bucket.address}/v1/").collect().equals(rows)
+    bucket.call("put_object", "all.zip", Body=Path("here.zip").read_bytes())
+    assert oddsbase.scan("dice", f"{bucket.address}/all.zip").collect().equals(rows)
+
+    (parquet,) = bucket.etags("v1/dice/")
+    for path, kind, caching in [
+        (parquet, "application/vnd.apache.parquet", "immutable"),
+        ("v1/csv/dice.csv", "text/csv; charset=utf-8", "immutable"),
+        ("v1/SHA256SUMS", "text/plain; charset=utf-8", "immutable"),
+        ("index.html", "text/html; charset=utf-8", "no-cache"),
+        ("latest.json", "application/json", "no-cache"),
+    ]:
+        head = bucket.call("head_object", path)
+        assert head["ContentType"] == kind and head["CacheControl"].endswith(caching)
+
+
+def test_versions_never_change_and_nothing_is_sent_twice(cli, grow, bucket):
+    grow("dice", options=["--publish", bucket.address])
+    first = bucket.etags("v1/")
+    bucket.requests.clear()
+    assert not cli.rows("publish", bucket.address)[0]["changed"] and not bucket.written()
+    grow("bets", options=["--publish", bucket.address])
+    assert bucket.etags("v1/") == first and is_whole(cli, bucket, "bets", "dice")
+    (dice,) = bucket.etags("v2/dice/")
+    assert {dice, "v2/csv/dice.csv"} <= {*bucket.written("COPY")} - {*bucket.written("PUT")}
+    assert "immutable" in bucket.call("head_object", dice)["CacheControl"]
+
+    cli.rows("publish", bucket.address, "--latest", "1")
+    grow("bets", options=["--publish", bucket.address, "--keep", "1"])
+    assert is_whole(cli, bucket, "dice") and b'"v1/' in bucket.read("index.html")
+    cli.rows("publish", bucket.address, "--keep", "1")
+    assert folders(bucket) == bucket.pointer()["versions"] == ["v2"]
+    assert "v2" in cli.refused("publish", bucket.address, "--latest", "v1")
+
+
+def test_damage_in_a_bucket_is_found_and_not_handed_on(cli, grow, bucket):
+    grow("dice", options=["--publish", bucket.address])
+    bucket.call("put_object", "v1/csv/dice.csv", Body=b"spoilt")
+    assert "csv/dice.csv" in cli.refused("verify", "--data", bucket.address, code=1)
+    assert "is damaged" in cli("publish", bucket.address).err
+    assert bucket.pointer()["version"] == "v2" and is_whole(cli, bucket, "dice")
+
+
+def test_a_folder_that_was_uploaded_takes_a_new_version(cli, grow, bucket):
+    grow("dice", options=["--publish", "site"])
+    for path in filter(Path.is_file, Path("site").rglob("*")):
+        bucket.call("put_object", path.relative_to("site").as_posix(), Body=path.read_bytes())
+    assert not cli.rows("publish", bucket.address)[0]["changed"]
+    grow("bets", options=["--publish", bucket.address, "--keep", "1"])
+    assert folders(bucket) == ["v2"] and is_whole(cli, bucket, "bets", "dice")
+    assert not any(path.startswith("v2/dice/") for path in bucket.written("PUT"))
+
+
+def test_a_killed_publish_leaves_the_last_release_and_resumes(cli, grow, bucket, processes):
+    grow("dice", options=["--publish", bucket.address])
+    grow("bets")
+    process = processes.start("publish", bucket.address, env={**os.environ})
+    bucket.on_request = once("PUT", "v2/manifest.json", lambda: process.kill() or "drop")
+    process.communicate()
+    assert process.returncode and is_whole(cli, bucket, "dice")
+    assert "It has v1" in cli.refused("fetch", bucket.address, "--version", "v2")
+    bucket.requests.clear()
+    assert cli.rows("publish", bucket.address)[0]["version"] == "v2"
+    assert [path for path in bucket.written() if path.startswith("v")] == ["v2/manifest.json"]
+    assert is_whole(cli, bucket, "bets", "dice")
+
+
+@pytest.mark.parametrize(
+    ("method", "path"),
+    [("PUT", "v2/csv/bets.csv"), ("PUT", "latest.json"), ("DELETE", "v1/csv/dice.csv")],
+)
+def test_an_outage_at_any_stage_is_mended_by_the_next_publish(cli, grow, bucket, method, path):
+    grow("dice", options=["--publish", bucket.address])
+    grow("bets")
+    bucket.on_request = lambda *request: request == (method, path) and 503
+    assert "Gave up" in cli.refused("publish", bucket.address, "--keep", 1, code=1)
+    assert is_whole(cli, bucket, *(["bets", "dice"] if method == "DELETE" else ["dice"]))
+    bucket.on_request = lambda *request: None
+    cli.rows("publish", bucket.address, "--keep", 1)
+    assert folders(bucket) == ["v2"] and is_whole(cli, bucket, "bets", "dice")
+
+
+def test_passing_faults_and_lost_answers_are_survived(cli, grow, bucket):
+    grow("dice")
+    faults, met = itertools.cycle([503, "drop", 500, "lose the answer"]), set()
+
+    def first_try_fails(method, key):
+        if (method, key) in met:
+            return None
+        met.add((method, key))
+        is_conditional = key.endswith(("claims/v1", "latest.json"))
+        return "lose the answer" if is_conditional else next(faults)
+
+    bucket.on_request = first_try_fails
+    assert cli.rows("publish", bucket.address)[0]["version"] == "v1"
+    bucket.on_request = once("GET", ".parquet", lambda: "cut")
+    assert is_whole(cli, bucket, "dice") and folders(bucket) == ["v1"]
+
+
+@pytest.mark.parametrize(
+    ("overtaken_at", "left"),
+    [
+        ("claims/v2", ["v1", "v2"]),
+        ("v2/csv/bets.csv", ["v1", "v3"]),
+        ("v2/manifest.json", ["v1", "v3"]),
+        ("latest.json", ["v1", "v2", "v3"]),
+    ],
+)
+def test_of_two_publishers_one_wins_whole(cli, grow, bucket, overtaken_at, left):
+    grow("dice", options=["--publish", bucket.address])
+    grow("bets")
+    grow("outcomes", options=["--data", "other"])
+    codes = []
+    rival = ["publish", bucket.address, "--data", "other"]
+    bucket.on_request = once("PUT", overtaken_at, lambda: codes.append(run(rival)))
+    assert "Another publisher" in cli.refused("publish", bucket.address, code=75)
+    assert codes == [0] and is_whole(cli, bucket, "outcomes")
+    assert folders(bucket) == bucket.pointer()["versions"] == left
+    assert bucket.read("index.html") == bucket.read(f"{left[-1]}/page/front.html")
+    assert all(cli("verify", "--data", f"{bucket.address}/{name}").code == 0 for name in left)
+
+
+def test_two_publishers_of_the_same_data_share_a_version(cli, grow, bucket):
+    grow("dice")
+    codes = []
+    rival = ["publish", bucket.address]
+    bucket.on_request = once("PUT", "csv/dice.csv", lambda: codes.append(run(rival)))
+    assert [cli("publish", bucket.address).code] == codes == [0]
+    assert folders(bucket) == ["v1"] and is_whole(cli, bucket, "dice")
+
+
+def test_a_store_without_conditional_writes_is_refused(cli, grow, bucket):
+    grow("dice")
+    bucket.on_request = lambda method, key: method == "PUT" and "claims" in key and "pretend"
+    assert "conditional writes" in cli.refused("publish", bucket.address, code=1)
+    assert not bucket.etags()
+
+
+def test_bad_requests_are_refused_before_a_build(cli, bucket, monkeypatch):
+    build = "build", "--no-prefect", "--only", "dice", "--publish"
+    bucket.call("put_object", "index.html", Body=b"mine")
+    assert "overwrite" in cli.refused(*build, bucket.address)
+    assert "s3://BUCKET/PATH" in cli.refused(*build, "gs://bucket")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    assert "AWS_ACCESS_KEY_ID" in cli.refused(*build, bucket.address)
+    monkeypatch.setitem(sys.modules, "s3fs", None)
+    assert "[s3]" in cli.refused(*build, bucket.address)
+    assert not os.listdir()
+
+
+def test_a_missing_bucket_is_named(cli, grow, bucket):
+    grow("dice")
+    assert "no bucket absent" in cli.refused("publish", "s3://absent/site")
+
+
+def test_no_key_is_written_anywhere(cli, grow, bucket):
+    said = [grow("dice", options=["--publish", bucket.address]).err]
+    build = "build", "--no-prefect", "--only", "bets", "--publish"
+    said.append(cli.refused(*build, "s3://{}:{}@releases/site".format(*bucket.secrets)))
+    for status, code in (403, 2), (400, 1), (503, 1):
+        bucket.on_request = lambda *request, status=status: status
+        said.append(cli.refused(*build, bucket.address, code=code))
+    assert "bets" in read_manifest(Path("data")).tables  # an outage doesn't stop the build
+    runs = Path("data/runs.jsonl").read_text()
+    assert json.loads(runs.splitlines()[-1])["outcome"] == "failed"
+    texts = [*said, runs, *(bucket.read(path).decode("latin-1") for path in bucket.etags())]
+    assert not any(secret in text for text in texts for secret in bucket.secrets)
+
+
+@pytest.mark.skipif(not shutil.which("weed"), reason="moto checks no keys")
+def test_a_public_bucket_needs_no_keys_and_wrong_ones_are_named(cli, grow, bucket, monkeypatch):
+    grow("dice", options=["--publish", bucket.address])
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "another")
+    assert "SignatureDoesNotMatch" in cli.refused("fetch", bucket.address, "--data", "copy")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    for address in bucket.address, bucket.public:
+        assert cli.rows("sql", "SELECT count(*) AS n FROM dice", "--data", address)[0]["n"] > 1000
