@@ -9,6 +9,7 @@ import polars as pl
 from oddsbase.chance.dice import NAMED_WEIGHTS, Die
 from oddsbase.chance.games import EXPERIMENTS, WAGERS
 from oddsbase.notation import fraction_text
+from oddsbase.tables import equations
 from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
 from oddsbase.tables.partitionings import Whole
 
@@ -181,6 +182,7 @@ RED_AND_BLACK: Table[None] = Table(
     ),
     partitioning=Whole(f"p = 18/38, 18/37, 244/495, 1/2; targets to {TARGETS[-1]}", rows=17_152),
     compute=_red_and_black,
+    equation=equations.STAKES,
     invariants=(
         are_probabilities("win"),
         *map(_matches_its_fraction, ("p", "win", "mean_games")),
