@@ -38,9 +38,7 @@ def credits_of(settings: Settings) -> Credits:
         licence=_licence(settings.licence),
         address=address and address.removesuffix("/index.html").rstrip("/") + "/",
         doi=_doi(_line(settings.doi)),
-        repository=_address(
-            getattr(settings, "repository", None), "repository", "the program's source"
-        ),
+        repository=_address(settings.repository, "repository", "the program's source"),
     )
 
 

@@ -12,7 +12,7 @@ from oddsbase import __version__
 from oddsbase.dataset.checks.proof import Records, TableProof
 from oddsbase.dataset.manifest import Manifest
 from oddsbase.phrases import counted, size_text
-from oddsbase.printing.papers import _LATEX, markdown_text
+from oddsbase.printing.papers import latex_text, markdown_text
 from oddsbase.release.credits import SUMMARY, Credits
 from oddsbase.ruin.rules import MODELS
 from oddsbase.tables.by_game import definitions
@@ -140,10 +140,6 @@ class Edition:
 
 def was_skipped(proof: TableProof) -> bool:
     return proof.error_kind is not None and proof.proved_error is None
-
-
-def latex_text(text: str) -> str:
-    return text.translate(_LATEX)
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest, TableEntry, parse_manifest
-from oddsbase.dataset.parquet import _describe as describe
+from oddsbase.dataset.parquet import describe
 from oddsbase.dataset.remote.download import refuse_lfs_pointer
 from oddsbase.dataset.update.plan import describe_table
 from oddsbase.errors import InputError, OddsbaseError
