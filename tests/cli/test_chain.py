@@ -1,8 +1,10 @@
 import csv
 from xml.etree import ElementTree
 
+import polars as pl
 import pytest
 
+import oddsbase
 from oddsbase.figures.multigraph import multigraph_figure
 
 
@@ -57,3 +59,29 @@ def test_the_figures_are_written(cli, dataset, tmp_path):
         assert title in (tmp_path / name).read_text()
     unbuilt = ("--data", dataset, "--stacks", 30, 20, 5, "--output", "no.png")
     assert "Total 55 is not built" in cli.refused("plot", "betting-rules", *unbuilt)
+
+
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [
+        ("table", "a.txt"),
+        ("json", "a.json"),
+        ("csv", "a.csv"),
+        ("markdown", "a.md"),
+        ("latex", "a.tex"),
+    ],
+)
+def test_every_format_is_limited_and_saved(cli, tmp_path, format, name):
+    first, third = map(str, oddsbase.position_chain(9).p[0:3:2])
+    shown = cli("chain", 9, "--format", format, "--limit", 2).out
+    assert first.split("/")[0] in shown
+    assert third.split("/")[0] not in shown
+    assert cli("chain", 9, "--output", name, "--limit", 2).out == ""
+    assert (tmp_path / name).read_text(encoding="utf-8") == shown
+
+
+def test_parquet_has_the_rows_of_the_python_result(cli, tmp_path):
+    cli("chain", 4, "--output", "a.parquet")
+    frame = pl.read_parquet(tmp_path / "a.parquet")
+    assert frame.equals(oddsbase.position_chain(4).to_polars())
+    assert frame["p"].to_list() == ["1/7", "3/7"]

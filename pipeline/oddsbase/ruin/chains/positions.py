@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from oddsbase.errors import InputError
+from oddsbase.results import Record, Result
 from oddsbase.ruin.chains.engine import Chain
 from oddsbase.ruin.chains.questions import timed_chain
 from oddsbase.ruin.chains.states import all_states, decode
@@ -29,7 +30,7 @@ class Position(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PositionChain:
+class PositionChain(Result):
     """The three-tower game as one player sees it, in fractions. Rows follow `positions`."""
 
     total: int
@@ -48,6 +49,16 @@ class PositionChain:
     """The fundamental matrix, the inverse of I − Q."""
     mean_rounds: tuple[Fraction, ...]
     """The mean rounds until anyone is ruined: the row sums of N."""
+
+    def _records(self) -> list[Record]:
+        return [
+            {"position": i + 1, "stack": stack}
+            | {f"stack_{n}": chips for n, chips in enumerate(state, 1)}
+            | {"r": self.r[i], "p": self.p[i], "mean_rounds": self.mean_rounds[i]}
+            | {f"Q_{n}": chance for n, chance in enumerate(self.Q[i], 1)}
+            | {f"N_{n}": visits for n, visits in enumerate(self.N[i], 1)}
+            for i, (stack, state) in enumerate(self.positions)
+        ]
 
 
 def position_chain(total: int) -> PositionChain:

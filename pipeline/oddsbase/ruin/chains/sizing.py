@@ -128,5 +128,5 @@ def _stage_size(request: Request, live: int) -> Size:
     else:
         iterations = max(25, 4 * total / live / (rule.bet or total))
         solving = 1e-8 * (moves + 10 * states) * iterations * solves / (2 if rule.drawn else 1)
-    memory = chains * (150 * moves + (1500 if rule.is_planar(live) else 150) * states)
+    memory = chains * (110 * moves + (1500 if rule.is_planar(live) else 150) * states)
     return Size(states, moves, chains * (4e-8 * players * moves + solving), memory)
