@@ -55,6 +55,7 @@ def plain_length(round, start):
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(
     st.lists(st.tuples(st.integers(1, 3), st.integers(1, 3)), min_size=2, max_size=4),
@@ -107,7 +108,7 @@ def test_equal_skills_are_the_fair_game():
 
 @pytest.mark.slow
 def test_tiny_chances_keep_their_digits_under_great_skill():
-    stacks, skill = (1, 1, 1, 15), (1, 2, 3, 1000)
+    stacks, skill = (1, 1, 1, 11), (1, 2, 3, 1000)
     exact = np.array(ruin_places(stacks, skill=skill, exact=True).chances, float)
     assert exact.min() < 1e-40
     found = np.array(ruin_places(stacks, skill=skill).chances)

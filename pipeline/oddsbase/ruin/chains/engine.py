@@ -99,9 +99,9 @@ class Stage:
         return sparse.factored(self.matrix)  # a user's rule may take any time to end
 
 
-def exact_limit(players: int) -> int:
+def exact_limit(rule: Rule, players: int) -> int:
     """The most states in a stage solved in fractions. Each later stage lengthens the fractions."""
-    return 4000 // max(players - 2, 2)
+    return 4000 // max(players - 2, 2) // (3 if rule.skill and players > 3 else 1)
 
 
 class Chain:
@@ -211,7 +211,7 @@ class Chain:
         return Moves(source, after, out_of, stacks[list(live)].ravel())
 
     def _require_room(self, states: int) -> None:
-        if self.exact and states > (most := exact_limit(self.players)):
+        if self.exact and states > (most := exact_limit(self.rule, self.players)):
             raise InputError(
                 f"Fractions need a chain of at most {most:,} states, and this one has "
                 "more. Ask for floats, or use fewer chips."

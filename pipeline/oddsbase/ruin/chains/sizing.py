@@ -43,7 +43,7 @@ def require_room(request: Request) -> None:
     rule, players = request.rule, len(request.stacks)
     if rule.written:
         return
-    size, most = _size(request), exact_limit(players)
+    size, most = _size(request), exact_limit(rule, players)
     # Under the other rules few of the states may be in reach, so only a search can tell.
     if request.precision.beyond_floats and (rule.reversible or rule.drawn) and size.states > most:
         raise InputError(

@@ -13,21 +13,18 @@ Codes = NDArray[Any]
 
 def all_states(total: int, players: int, merged: range) -> Stacks:
     """Every state in which all have chips, with the `merged` seats in falling order, ascending."""
-    stacks = np.zeros((0, 1), np.int64)
-    left = np.array([total])
-    for seat in range(players):
+    rows: list[Stacks] = []
+    left = np.array([total], np.int64)
+    for seat in range(players - 1):
         later = players - seat - 1
-        most = left - later
-        if seat in merged[1:]:
-            most = np.minimum(most, stacks[-1])
-        least = np.ones_like(left)
-        if later == 0 or (seat in merged and merged.stop == players):
-            least = np.maximum(1, -(-left // (later + 1)))
+        most = np.minimum(left - later, rows[-1]) if seat in merged[1:] else left - later
+        is_largest_left = seat in merged and merged.stop == players
+        least = np.maximum(1, -(-left // (later + 1)) * is_largest_left)
         counts = np.maximum(most - least + 1, 0)
         chips = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts - least, counts)
-        stacks = np.vstack([np.repeat(stacks, counts, axis=1), chips])
-        left = np.repeat(left, counts) - chips
-    return stacks
+        rows = [*(row.repeat(counts) for row in rows), chips]
+        left = left.repeat(counts) - chips
+    return np.array([*rows, left])
 
 
 def count_states(total: int, players: int, merged: int) -> int:

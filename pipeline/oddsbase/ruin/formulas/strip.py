@@ -138,7 +138,9 @@ def _rows_at(side: Floats, depths: Floats) -> Floats:
         # exp(−iθd) from the tangent of half its angle, at a quarter of a complex exp's cost.
         tangent = np.tan(theta[:near] * (d / -2))
         doubled = 2 * gain / (1 + tangent * tangent)
-        spectra = np.stack([doubled - gain, doubled * tangent], axis=-1).view(complex)[..., 0]
+        spectra = np.empty(gain.shape, complex)
+        np.subtract(doubled, gain, out=spectra.real)
+        np.multiply(doubled, tangent, out=spectra.imag)
         rows[start : start + _FFT_BLOCK] = synthesis.rows(spectra * modes[:near])
     return rows
 
