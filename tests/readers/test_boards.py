@@ -137,9 +137,9 @@ def test_what_is_wrong_or_ambiguous_is_named(write, name, text, message):
 
 @given(st.lists(st.sampled_from([*'0149,;\t\n ->#".', "from", "to", "snake", "size", "²"])))
 def test_any_text_is_read_or_refused(pieces):
-    draft = Draft()
+    draft = Draft("".join(pieces).split("\n"))
     try:
-        read_lines("".join(pieces), draft, "file")
+        read_lines("".join(pieces), draft)
     except InputError as error:
         assert "line" in str(error).lower()
     else:

@@ -8,7 +8,10 @@ from typing import Annotated, Any
 import typer
 
 from oddsbase.cli.parsing import T, with_parameters
-from oddsbase.snakes.boards import BUILT_IN_BOARDS
+from oddsbase.phrases import counted
+from oddsbase.progress import notice
+from oddsbase.snakes.boards import BUILT_IN_BOARDS, EMPTY
+from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import PRESETS, Entry, Overshoot, ThirdSix
 
 FromOption = Annotated[
@@ -26,6 +29,9 @@ def _options(
     ] = "milton-bradley",
     size: Annotated[
         int | None, typer.Option(metavar="N", help="The last square of an empty board or a file's.")
+    ] = None,
+    goal: Annotated[
+        int | None, typer.Option(metavar="SQUARE", help="The winning square, if not the last.")
     ] = None,
     rules: Annotated[
         str, typer.Option(metavar="NAME|FILE", help=f"{', '.join(PRESETS)}, or a TOML file.")
@@ -75,6 +81,18 @@ def takes_game(command: Callable[..., T]) -> Callable[..., T]:
     def with_options(**values: Any) -> T:
         from oddsbase.readers.games import snakes_game
 
-        return command(game=snakes_game(**{name: values.pop(name) for name in options}), **values)
+        given = {name: values.pop(name) for name in options}
+        game = snakes_game(**given)
+        notice(_what_was_read(game, game.board.name == EMPTY and given["size"] is None))
+        return command(game=game, **values)
 
     return with_parameters(with_options, [*own, *options.values()])
+
+
+def _what_was_read(game: Game, is_size_assumed: bool) -> str:
+    board, rules = game.board, game.rules
+    ladders = sum(end > begin for begin, end in board.jumps)
+    jumps = f"{counted(ladders, 'ladder')} and {counted(len(board.jumps) - ladders, 'snake')}"
+    size = counted(board.size, "square") + " (assumed)" * is_size_assumed
+    goal = f", with the goal on {board.goal}" * (board.goal != board.size)
+    return f"Board {board.name}: {jumps} on {size}{goal}.\nRules {rules.name}: {rules.description}"

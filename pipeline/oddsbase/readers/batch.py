@@ -12,8 +12,14 @@ import polars as pl
 
 from oddsbase.errors import InputError
 from oddsbase.readers.amounts import decimal_mark, parse_amount
-from oddsbase.readers.sheets import SEPARATORS, Row, column_name, find_separator, split_rows
-from oddsbase.readers.stacks import TOTAL_LABEL
+from oddsbase.readers.sheets import (
+    SEPARATORS,
+    Row,
+    column_name,
+    find_separator,
+    is_total,
+    split_rows,
+)
 from oddsbase.readers.text import MAX_FILE_BYTES, read_text
 
 MAX_TABLES = 500_000
@@ -121,7 +127,7 @@ def _read_delimited(path: Path, text: str) -> tuple[pl.DataFrame, dict[int, str]
         for index, row in enumerate(body)
         if any(row.cells[len(names) :])
     }
-    if len(body) > 1 and TOTAL_LABEL.fullmatch(column_name(next(filter(None, body[-1].cells)))):
+    if len(body) > 1 and is_total(next(filter(None, body[-1].cells))):
         faults[len(body) - 1] = "A row of totals is not a table."
     columns = {
         name: [row.cells[i] or None if i < len(row.cells) else None for row in body]

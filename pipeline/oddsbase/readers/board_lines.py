@@ -1,172 +1,264 @@
-"""A board from lines of text: a sheet with a header, bare pairs, or pairs after their count."""
+"""A board from lines of text. A line with a number is used, passed over by name, or refused."""
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from oddsbase.errors import InputError
 from oddsbase.readers.jumps import (
     FILLERS,
     KINDS,
-    SIZE_NAMES,
     Draft,
     Kind,
     Role,
     jumps_named,
+    kind_in,
     kind_named,
     role_named,
     words,
 )
-from oddsbase.readers.sheets import split_rows
+from oddsbase.readers.sheets import Row, find_separator, split_rows
+from oddsbase.readers.text import located
 
-_NUMBER = r"[0-9]+(?:\.0+)?(?![0-9.])"
-_LINK = r"\s*(?:[-=–—]*>|[→,;:|=]|[-–—](?=\s)|(?<=\d)[-–—]|\s(?:up |down )?to\s|\s)\s*"
-_PAIR = rf"[(\[]?({_NUMBER}){_LINK}({_NUMBER})[)\]]?"
-_KIND = rf"(?:{'|'.join(KINDS)}|[slc])(?![a-z])"
-_JUMPS = re.compile(
-    rf"(?:(?P<before>{_KIND})[\s:=,;]*(?:from )?)?\{{?"
-    rf"(?P<pairs>(?>{_PAIR})(?:[\s,;]+(?>{_PAIR}))*+)"
-    rf"(?:[.}}]|[\s,;(]+(?P<after>{_KIND})?\D*)?"
+_NUMBER = re.compile(r"(?<![\d.])(\d+(?:\.0+)?)(?!\.?\d|(?!to)[a-z])")
+_NUMBERING = re.compile(
+    r"^(?:\d+[.)] |(snake|chute|ladder|[slc])[ _]?#?\d+(?= ?[^\w\s>-]|\t| from))"
 )
-_SIZE = re.compile(
-    rf"(?:{'|'.join(name.replace(' ', '[ _]') for name in SIZE_NAMES)})(?:\s*[:=,;]|\s)\s*"
-    r"(.+?)(?: squares)?"
+# A jump's two numbers stand among these words, and no others.
+_BEFORE = {*KINDS, *FILLERS, *"slc", "from", "start", "starts", "head", "bottom", "foot", "jumps"}
+_BEFORE |= {"a", "an", "the", "and", "there", "is", "are", "with", "its", "put", "add", "new"}
+_BEFORE |= {"if", "you", "land"}
+_TOWARDS = {"to", "tail", "top", "end", "ends", "ladder", "snake", "chute"}
+_BETWEEN = (
+    _TOWARDS
+    | FILLERS
+    | {"up", "down", "climb", "climbs", "slide", "slides", "takes", "you", "and", "its"}
 )
-_SIZE_IN_TITLE = re.compile(r"\D*(\d+(?=[ -]square)|\d+ ?[x×] ?\d+)\D*")
+_NO_SQUARES = re.compile(
+    r"\b(?:\d+ ?(?:-|–|to) ?)?\d+\+? (?:players?|years|minutes|dice|snakes|chutes|ladders)\b"
+    r"|\bages? [-–\d+]+|\d+([-/.])\d+\1\d+(?: [\d:]+)?|\b(?:19|20)\d\d\b|(?:rand|range)\w*\(.*"
+)
+_COUNT = re.compile(
+    r"\W*(?:num(?:ber)?[ _](?:of[ _])?)?(?:snakes|chutes|ladders)\W+(\d{1,9})\W*"
+    r"|(\d{1,9}) (?:snakes|chutes|ladders)\W*"
+)
+_SETTING = re.compile(r"([^\d:=,;|\t]+?) ?[:=,;|\t ] ?(\d[\d,x× ]*?)(?: squares)?[;,.]?")
+_SIZE_IN_TITLE = re.compile(r"\b(\d+(?=[ -]square)|\d+ ?[x×] ?\d+\b)")
 _REMARK = re.compile(r"(total|count|source|note|export|generated|created|printed|page)")
 
 Columns = dict[Role, int]
 
 
-def read_lines(text: str, draft: Draft, file: str) -> None:
-    text = unicodedata.normalize("NFKC", text).replace("\u200b", "")
-    reader = _Reader(draft)
-    rows = split_rows("\n".join(map(_without_comment, text.split("\n"))))
-    first_header = next((row.line for row in rows if _header(row.cells)), 0)
+def read_lines(text: str, draft: Draft) -> None:
+    lines = unicodedata.normalize("NFKC", text).replace("\u200b", "").split("\n")
+    code, comments = zip(*map(_code_and_comment, lines), strict=True)
+    draft.passed += [Row(line, (comment,)) for line, comment in enumerate(comments, 1) if comment]
+    text = "\n".join(code)
+    separator = find_separator(text)
+    rows = split_rows(text, separator)
+    reader = _Reader(draft, next((row.line for row in rows if _header(row.cells)), 0))
     for row in rows:
-        reader.read(row.cells, f"{file}, line {row.line}", is_above_header=row.line < first_header)
-    reader.close_count()
+        draft.line = row.line
+        with located(f"line {row.line}"):
+            reader.read(row, separator.join(filter(None, row.cells)).replace('"', ""))
+    reader.check_counts()
 
 
-def _without_comment(line: str) -> str:
+def _code_and_comment(line: str) -> tuple[str, str]:
     """Not every # starts one: there are `#REF!`, `Ladder #2`, and a column of row numbers."""
     if re.match(r"\s*#([,;|\t]|[A-Z/0]+[!?]|N/A|#*[,;]|\d+\D+\d+[,;|\t]\d+)", line):
-        return line
+        return line, ""
     if whole := re.match(r"\s*(?:#+|//)\s*(.*)", line):
-        said = whole[1].strip().casefold()
-        is_size = re.fullmatch(r"size\W+\d+", said)
-        is_header = all(role_named(word) for word in words(said)) and len(words(said)) in (2, 3)
-        return whole[1] if is_size or is_header else ""
-    return re.sub(r"(?<=\d)\s+(#|//).*", "", line)
+        said = words(whole[1])
+        is_header = all(map(role_named, said)) and len(said) in (2, 3)
+        is_size = re.fullmatch(r"(?i)(size|goal)\W+\d+\s*", whole[1])
+        return (whole[1], "") if is_size or is_header else ("", line)
+    after = re.search(r"(?<=[\d,;)\]}])\s+(#|//).*", line)
+    return (line[: after.start()], after[0]) if after else (line, "")
+
+
+@dataclass
+class _Count:
+    """A number alone on its line, and how many jumps and other lines follow it."""
+
+    line: int
+    number: int
+    jumps: int = 0
+    others: int = 0
 
 
 @dataclass
 class _Reader:
     draft: Draft
+    first_header: int
     section: Kind | None = None
     header: list[tuple[Kind | None, Columns]] = field(default_factory=list)
+    names: tuple[str, ...] = ()
     groups: dict[int, Kind] = field(default_factory=dict)
     """Headings that stand side by side above the header, by column."""
-    width: int = 0
-    count: tuple[int, str] | None = None
-    """A number alone on its line, and where."""
-    counted_jumps: int = 0
-    counted_words: int = 0
+    counts: list[_Count] = field(default_factory=lambda: [_Count(0, 0)])
+    kind_counts: list[tuple[int, Kind | None, int]] = field(default_factory=list)
+    stray: Row | None = None
+    """A line after some jumps, which is no footnote if more of them follow."""
 
-    def read(self, cells: tuple[str, ...], where: str, is_above_header: bool) -> None:
-        filled = [cell for cell in cells if cell]
-        line = " ".join(" ".join(filled).casefold().replace('"', "").split())
-        has_digits = any(character.isdigit() for character in line)
-        if header := _header(cells):
+    def read(self, row: Row, text: str) -> None:
+        line, cells = re.sub(" +", " ", text.casefold()), row.cells
+        filled, has_digits = list(filter(None, cells)), bool(re.search(r"\d", line))
+        is_heading = re.match(r"\w+s ?[:(]", line) and kind_in(line) and not has_digits
+        if not is_heading and (header := _header(cells)):
             self.header = [(kind or self._kind_over(columns), columns) for kind, columns in header]
-            self.width = len(_cells(cells))
+            self.names = _cells(cells)
         elif len(filled) > 1 and all(cell.casefold() in KINDS for cell in filled):
             self.groups = {at: KINDS[cell.casefold()] for at, cell in enumerate(cells) if cell}
             self.section = None
-        elif has_digits and (size := _SIZE.fullmatch(line) or self._size_in_title(line)):
-            self.draft.set_size(size[1], where)
         elif not has_digits and (len(filled) == 1 or not self.header or not words(line)):
-            self._read_heading(line)
+            self.counts[-1].others += 1
+            if KINDS.keys() & words(line):
+                is_plain = len(words(line)) == 1 or line.endswith(":") or is_heading
+                self.groups, self.section = {}, kind_in(line) if is_plain else None
+        elif count := _COUNT.fullmatch(line):
+            self.section = kind_in(line) if line[0] != "n" else None
+            self.kind_counts.append((row.line, kind_in(line), int(count[1] or count[2])))
+        elif len(filled) < 3 and self._took_setting(text):
+            pass
         elif self.header:
-            if not _REMARK.match(line) or self._is_full(cells):
-                self._read_columns(_cells(cells), where)
+            self._read_columns(row, line)
         elif line.isdecimal() and len(line) < 10:
-            self._read_count(int(line), where)
-        elif counted := re.fullmatch(rf"({'|'.join(KINDS)})[ :(]+([0-9]{{1,9}})[):]*", line):
-            self._read_count(int(counted[2]), where)
-            self.section = KINDS[counted[1]]
-        elif jumps := _JUMPS.fullmatch(re.sub(r"^[-*•] ", "", line)):
-            self._read_pairs(jumps, where)
-        elif not (is_above_header or _REMARK.match(line) or self._is_title(line)):
-            raise InputError(
-                f"{where}: can't read {line[:60]!r} as a jump. Write two squares, such as 4,14, "
-                "or head the columns `from` and `to`."
-            )
+            self.counts.append(_Count(row.line, int(line)))
+        elif not self._took_jumps(text):
+            self._pass_over(row, line)
 
-    def close_count(self) -> None:
-        if self.count is None:
-            return
-        (count, where), self.count = self.count, None
+    def check_counts(self) -> None:
+        draft, counts = self.draft, self.counts[1:]
+        if len(counts) > 1 and counts[0].number and not (counts[0].jumps or counts[0].others):
+            if counts[0].number == 1:  # as a programming puzzle counts its cases
+                draft.passed.append(Row(counts.pop(0).line, ("1",)))
+            elif counts[0].number >= draft.highest:
+                draft.take("size", str(counts.pop(0).number))
         # Files of this form often end with a count of players, and their names.
-        if count != (self.counted_jumps or self.counted_words):
+        for line, number, jumps, others in map(astuple, counts):
+            if number != (jumps or others):
+                raise InputError(
+                    f"line {line}: {number} stands alone, so it counts the jumps below it, but they "
+                    f"number {jumps}. For the last square write `size = N`, or else remove it."
+                )
+        ladders = sum(end > begin for begin, end, _ in set(draft.jumps))
+        for line, kind, number in self.kind_counts:
+            if number != (found := ladders if kind == "ladder" else len(draft.jumps) - ladders):
+                raise InputError(
+                    f"line {line}: it counts {number} {kind}s, but {found} are listed."
+                )
+        if len(draft.jumps) > 2 and not (counts or self.header):
+            self._check_first_pair()
+
+    def _check_first_pair(self) -> None:
+        """Programs often begin with the counts of each kind, or with the size and a count."""
+        (first, second, line), *rest = self.draft.jumps
+        ladders = sum(end > begin for begin, end, _ in rest)
+        is_counts = sorted([first, second]) == sorted([ladders, len(rest) - ladders])
+        is_counts |= second == len(rest) and first > max(max(jump[:2]) for jump in rest)
+        if is_counts and line and re.fullmatch(r"[\d\s,;]+", self.draft.lines[line - 1]):
             raise InputError(
-                f"{where}: {count} stands alone, so it counts the jumps below it, but they number "
-                f"{self.counted_jumps}. If it is the board's size, write `size = {count}`."
+                f"line {line}: {first} {second} is ambiguous. It may be a jump, or count those below"
+                f" it. Write {first} -> {second} for a jump, or else remove the line."
             )
 
     def _kind_over(self, columns: Columns) -> Kind | None:
         return next((self.groups[at] for at in columns.values() if at in self.groups), None)
 
-    def _read_heading(self, line: str) -> None:
-        self.counted_words += 1
-        kinds = {KINDS[word] for word in words(line) if word in KINDS}
-        if kinds:
-            self.groups = {}
-            is_plain = len(words(line)) == 1 or (len(kinds) == 1 and line.endswith(":"))
-            self.section = kinds.pop() if is_plain else None
+    def _took_setting(self, text: str) -> bool:
+        if not (setting := _SETTING.fullmatch(text.lower())):
+            return False
+        key = re.sub(r"^.*\b(const|let|var|int|self)[ .]", "", text[: setting.end(1)])
+        return self.draft.take(key, setting[2], is_assigned=bool(re.search("[=:]", text)))
 
-    def _read_count(self, count: int, where: str) -> None:
-        if self.count and self.count[0] > 1 and not self.draft.jumps and not self.draft.size:
-            self.draft.set_size(*self.count)
-        else:
-            self.close_count()
-        self.count, self.counted_jumps, self.counted_words = (count, where), 0, 0
-
-    def _read_pairs(self, jumps: re.Match[str], where: str) -> None:
-        kind = kind_named(jumps["before"] or jumps["after"] or "") or self.section
-        pairs = re.findall(_PAIR, jumps["pairs"])
-        if len(pairs) > 1 and re.fullmatch(r"[\d\s,;.]+", jumps["pairs"]):
+    def _took_jumps(self, text: str) -> bool:
+        line = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold()
+        line = re.sub(r"^[-*•] |\b(board|game|self|this)(?=[.\[])", "", line)
+        if len(_NUMBER.findall(line)) % 2:
+            line = _NUMBERING.sub(r"\1", line)
+        parts = _NUMBER.split(line)
+        leads, links, last = parts[:-1:4], parts[2::4], parts[-1]
+        if len(parts) % 4 != 1 or not links or _NO_SQUARES.match(parts[-2] + last):
+            return False
+        for lead, link in zip(leads, links, strict=True):
+            said = set(words(link))
+            if not _BEFORE.issuperset(words(lead)) or re.search(r"[-−>→]$|[>→]", lead):
+                return False
+            if (
+                said - _BETWEEN
+                or (said and not said & _TOWARDS)
+                or re.search(r"[<←/+*.]| -$", link)
+            ):
+                return False
+        if re.search(r"\d", last) or "moves[" in line:  # such programs count squares from 0
+            return False
+        if {gap.strip(" ") for gap in leads[1:]} & {link.strip(" ") for link in links}:
             raise InputError(
-                f"{where}: can't tell which of these numbers are a jump's ends. Put one jump on "
-                "each line, or head the columns `from` and `to`."
+                "can't tell which of these numbers are a jump's ends. Put one jump on each line, "
+                "or head the columns `from` and `to`."
             )
-        for begin, end in pairs:
-            self.draft.add(begin, end, kind, where)
-        self.counted_jumps += len(pairs)
+        if self.stray:
+            raise InputError(
+                f"the jumps go on after line {self.stray.line}, which holds a number but isn't one."
+                " Write that line like 4,14, or put # before it."
+            )
+        after = kind_named("".join(words(last)[:1]))
+        named = [kind_in(lead) or kind_named(lead) for lead in leads]
+        named = [*named[1:], after] if after and not named[0] else named
+        kind, self.section = self.section, None if any(named) else self.section
+        for begin, end, own, lead in zip(parts[1::4], parts[3::4], named, leads, strict=True):
+            kind = own or (None if KINDS.keys() & words(lead) else kind)
+            self.draft.add(begin, end, kind)
+        self.counts[-1].jumps += len(links)
+        return True
 
-    def _read_columns(self, cells: tuple[str, ...], where: str) -> None:
-        if any(cell.isdecimal() for cell in cells[self.width :]):
-            raise InputError(f"{where}: there are more numbers than the header has columns.")
-        cells += ("",) * self.width
+    def _read_columns(self, row: Row, line: str) -> None:
+        row = Row(row.line, _cells(row.cells))
+        used = {index for _, columns in self.header for index in columns.values()}
+        ends = [index for role, index in self.header[0][1].items() if role != "kind"]
+        is_full = all(row.cell(index).isdecimal() for index in ends)
+        if line.startswith("total") or (_REMARK.match(line) and not is_full):
+            self.draft.passed.append(row)
+            return
+        if any(cell.isdecimal() for cell in row.cells[len(self.names) :]):
+            raise InputError("there are more numbers than the header has columns.")
+        before = len(self.draft.jumps)
         for kind, columns in self.header:
-            ends = {role: cells[index] for role, index in columns.items()}
-            if any(value for role, value in ends.items() if role != "kind"):
-                self.draft.add_named(ends, kind or self.section, where)
+            named = {role: row.cell(index) for role, index in columns.items()}
+            if any(value for role, value in named.items() if role != "kind"):
+                self.draft.add_named(named, kind or self.section)
+        if len(self.draft.jumps) == before:
+            self.draft.passed.append(row)
+        unused = (i for i, cell in enumerate(row.cells) if i not in used and re.search(r"\d", cell))
+        self.draft.ignored += [Row(0, self.names).cell(i) or f"column {i + 1}" for i in unused]
 
-    def _is_full(self, cells: tuple[str, ...]) -> bool:
-        """Whether a row that begins like a remark has numbers where the squares belong."""
-        numbers = {index for index, cell in enumerate(cells) if cell.isdecimal()}
-        ends = {index for role, index in self.header[0][1].items() if role != "kind"}
-        return ends <= numbers and not cells[0].casefold().startswith("total")
-
-    def _size_in_title(self, line: str) -> re.Match[str] | None:
-        return None if self.draft.jumps else _SIZE_IN_TITLE.fullmatch(line)
-
-    def _is_title(self, line: str) -> bool:
-        looks_like_jump = re.match(rf"\W*(\d|{_KIND}\W*\d)", line) or re.fullmatch(
-            rf"\D*{_PAIR}\W*", line
-        )
-        return not (self.draft.jumps or self.count or looks_like_jump)
+    def _pass_over(self, row: Row, line: str) -> None:
+        """A line that is clearly not a jump: a title, a remark, or a program's other code."""
+        is_first = not any(count.jumps for count in self.counts)
+        size = _SIZE_IN_TITLE.search(line) if is_first and not _REMARK.match(line) else None
+        if size and not kind_in(line):
+            self.draft.take("size", size[1])
+            return
+        squares = len(_NUMBER.findall(_NO_SQUARES.sub("", line)))
+        has_own_words = any(len(w) > 1 and w.isalpha() for w in {*words(line)} - _BEFORE - _BETWEEN)
+        is_half_a_jump = kind_in(line) or not has_own_words or re.match(r"\W*\d{1,3}\b", line)
+        is_code = re.search(r"==|[<>+]=|\w\(|\w = ", line)
+        if (
+            squares > 1
+            or (squares and is_half_a_jump and not is_code)
+            or not re.search("[a-z]{2}|\\d{4}", line)
+        ):
+            is_title = row.line < self.first_header and not kind_in(line)
+            if not (is_title or _REMARK.match(line)):
+                raise InputError(
+                    f"can't read {self.draft.lines[row.line - 1].strip()[:60]!r} as a jump. Write two squares, such as 4,14, or head "
+                    "the columns `from` and `to`. Put # before a remark."
+                )
+        elif squares and not (is_first or is_code or _REMARK.match(line)):
+            self.stray = self.stray or row
+        self.draft.passed.append(row)
+        self.counts[-1].others += 1
 
 
 def _cells(cells: tuple[str, ...]) -> tuple[str, ...]:

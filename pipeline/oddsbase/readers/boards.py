@@ -1,144 +1,153 @@
-"""A Snakes and Ladders board from a user's file: JSON, TOML, YAML, a sheet or a plain list."""
+"""A Snakes and Ladders board from a user's file: its structures first, and then its other lines."""
 
-import json
 import re
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from oddsbase.errors import InputError
+from oddsbase.progress import notice
 from oddsbase.readers.board_lines import read_lines
-from oddsbase.readers.jumps import KINDS, SIZE_NAMES, Draft, Kind, Role, role_named, words
-from oddsbase.readers.text import read_text
-from oddsbase.snakes.boards import Board
+from oddsbase.readers.jumps import (
+    KINDS,
+    Draft,
+    Kind,
+    Role,
+    kind_in,
+    kind_named,
+    role_named,
+    unknown_key,
+    words,
+)
+from oddsbase.readers.sheets import say_ignored, say_passed_over, sheet_text
+from oddsbase.readers.structures import Entries, Structure, is_flat, structures
+from oddsbase.readers.text import located
+from oddsbase.snakes.boards import DEFAULT_SIZE, Board
 
 MAX_BOARD_CHARACTERS = 1_000_000
 
-_WRAPPERS = {"board", "game", "jumps", "jump", "moves", "data", "snakes and ladders"}
-_DESCRIPTIONS = {
-    *("id", "name", "title", "description", "comment", "notes"),
-    *("author", "source", "version", "year", "players"),
-}
-_SIDES = {"rows", "columns", "cols", "width", "height"}
+_WRAPPERS = {"board", "game", "config", "data", "jump", "jumps", "moves", "portals", "transitions"}
+_WRAPPERS |= {"teleports", "shortcuts", "links", "connections", "special"}
+_OTHER_THINGS = {"color", "colors", "colour", "colours", "players"}
 
 
-class _Entries(list[tuple[Any, Any]]):
-    """A mapping that keeps a repeated key, which may be two jumps from one square."""
-
-
-def read_board(path: Path, name: str, size: int | None = None) -> Board:
-    """`size`, if given, outranks the file's."""
-    text, draft = read_text(path), Draft()
+def read_board(path: Path, name: str, size: int | None = None, goal: int | None = None) -> Board:
+    """`size` and `goal` outrank the file's. What wasn't used is named on standard error."""
+    text = sheet_text(path, together=KINDS)
     if len(text) > MAX_BOARD_CHARACTERS:
         raise InputError(f"{path} is past a board's limit of {MAX_BOARD_CHARACTERS:,} characters.")
-    try:
-        document = _parse(text, path)
-        if document is None:
-            read_lines(text, draft, str(path))
-        else:
-            draft.lines = text.rstrip().split("\n")
-            _gather(document, None, draft, str(path))
-    except RecursionError as error:
-        raise InputError(f"{path} is nested too deeply to be a board.") from error
-    if not draft.jumps and not draft.size:
-        raise InputError(
-            f"{path} has no snakes or ladders. List one a line, such as 4,14, "
-            "or use --board empty for a board with none."
-        )
-    return draft.board(name, size)
-
-
-def _parse(text: str, path: Path) -> object:
-    """The file as nested values, or None if it is just lines."""
-    form = path.suffix.lower().lstrip(".")
-    if form not in ("json", "toml", "yaml", "yml"):
-        if re.match(r"\s*(\{\s*\"|\[\s*[\[{]\s*[\d\"])", text):
-            form = "json"
-        else:
-            return None
-    try:
-        if form == "json":
-            return json.loads(text, object_pairs_hook=_Entries) or []
-        return tomllib.loads(text) if form == "toml" else _parse_yaml(text)
-    except ValueError as error:
-        reason = " ".join(str(error).split())[:200]
-        if form == "toml" and (line := re.search(r"overwrite.*line (\d+)", reason)):
-            key = text.split("\n")[int(line[1]) - 1].partition("=")[0].strip()
-            raise InputError(f"{path}, line {line[1]}: {key} is given twice. Keep one.") from error
-        raise InputError(f"{path} isn't valid {form.upper()}: {reason}.") from error
-
-
-def _parse_yaml(text: str) -> object:
-    import yaml
-
-    seen: set[int] = set()
-
-    # Nodes, and not YAML's own values, in which 010 is 8 and a repeated key is lost.
-    def plain(node: yaml.Node | None) -> object:
-        if id(node) in seen:
-            raise ValueError("a board can't use aliases")
-        seen.add(id(node))
-        if isinstance(node, yaml.MappingNode):
-            return _Entries((plain(key), plain(value)) for key, value in node.value)
-        if isinstance(node, yaml.SequenceNode):
-            return [plain(item) for item in node.value]
-        return node.value if node and node.value else []
-
-    try:
-        return plain(yaml.compose(text, yaml.SafeLoader))
-    except yaml.YAMLError as error:
-        raise ValueError(str(error)) from error
-
-
-def _gather(value: object, kind: Kind | None, draft: Draft, file: str) -> None:
-    """Add every jump that a value holds."""
-    if isinstance(value, dict | _Entries):
-        _gather_entries(
-            list(value.items()) if isinstance(value, dict) else value, kind, draft, file
-        )
-    elif not isinstance(value, list):
-        raise InputError(f"{file}: can't read {repr(value)[:60]} as a jump. Write it like [4, 14].")
-    elif any(isinstance(item, list | dict) for item in value) or not value:
-        for item in value:
-            _gather(item, kind, draft, file)
-    elif len(value) == 2:
-        draft.add(value[0], value[1], kind, file)
-    else:
-        raise InputError(f"{file}: a jump has two squares, like [4, 14], not {repr(value)[:60]}.")
-
-
-def _gather_entries(
-    entries: list[tuple[Any, Any]], kind: Kind | None, draft: Draft, file: str
-) -> None:
-    ends: dict[Role, object] = {}
-    for key, value in entries:
-        if named := role_named(str(key)):
-            if named[0] in ends:
-                raise InputError(f"{file}: a jump has two values for {key!r}. Keep one.")
-            ends[named[0]], kind = value, named[1] or kind
-    holds_jumps = any(isinstance(value, list | dict) for _, value in entries)
-    if len(ends.keys() - {"kind"}) >= 2 and not holds_jumps:
-        draft.add_named(ends, kind, file)
-        return
-    sides = []
-    for key, value in entries:
-        name = " ".join(words(str(key)))
-        if re.fullmatch(r"[-+\d\s.]+", str(key)):
-            draft.add(key, value, kind, file)
-        elif name in SIZE_NAMES:
-            draft.set_size(value, file)
-        elif name in _SIDES:
-            sides.append(str(value))
-        elif name in KINDS or name in _WRAPPERS:
-            _gather([] if value is None else value, KINDS.get(name, kind), draft, file)
-        elif ends.keys() - {"kind"} and kind:
-            raise InputError(f"{file}: the {kind} at {next(iter(ends.values()))} has only one end.")
-        elif name not in _DESCRIPTIONS:
+    draft = Draft(text.rstrip().split("\n"))
+    with located(path):
+        found, rest = structures(text, path.suffix)
+        _gather_variables(found, draft)
+        read_lines(rest, draft)
+        if not draft.jumps and (draft.ignored or not (draft.size or draft.goal or draft.sides)):
             raise InputError(
-                f"{file}: unknown key {str(key)[:60]!r}. A board has size, snakes, ladders or "
-                "jumps, and a jump has from and to. Rules go in a file of their own."
+                "found no snakes or ladders. List one a line, such as 4,14, or write "
+                "{4: 14, 16: 6}. For a board with none, use --board empty."
             )
-    if len(sides) == 2:
-        draft.set_size("x".join(sides), file)
-    elif sides and not draft.size:
-        raise InputError(f"{file}: give both the rows and the columns, or the size.")
+        size = size or draft.stated_size()
+        board = draft.board(name, size or DEFAULT_SIZE, draft.goal if goal is None else goal)
+    say_passed_over(path, draft.passed)
+    say_ignored(path, draft.ignored)
+    if size is None:
+        notice(
+            f"{path} gives no size, so {DEFAULT_SIZE} squares are assumed. --size gives another."
+        )
+    return board
+
+
+def _gather_variables(found: list[Structure], draft: Draft) -> None:
+    """A variable may have any name. But two that each hold both kinds are two boards."""
+    boards = []
+    for line, name, value in found:
+        before = len(draft.jumps)
+        if name and is_flat(value):
+            continue
+        if _OTHER_THINGS.intersection(words(name)):
+            draft.ignored.append(name)
+            continue
+        if re.search("(?i)length|offset|delta", name):
+            raise InputError(f"line {line}: give each jump's two squares, like {{4: 14}}.")
+        _gather(value, kind_in(name), draft)
+        if len({end > begin for begin, end, _ in draft.jumps[before:]}) == 2:
+            boards.append(line)
+    if len(boards) > 1:
+        raise InputError(f"line {boards[1]}: a second board begins. Keep one in each file.")
+    lists = Entries((name, value) for _, name, value in found if name and is_flat(value))
+    _gather_entries(lists, None, draft)
+
+
+def _gather(value: object, kind: Kind | None, draft: Draft) -> None:
+    """Add every jump that a value holds."""
+    if isinstance(value, Entries):
+        _gather_entries(value, kind, draft)
+    elif not isinstance(value, list):
+        if value:
+            raise InputError(f"can't read {repr(value)[:60]} as a jump. Write it like [4, 14].")
+    elif value and is_flat(value):
+        squares = [item for item in value if not kind_named(item)]
+        if len(squares) != 2:
+            raise InputError(
+                f"a jump has two squares, not [{', '.join(value)[:60]}]. Write the jumps like "
+                "[[4, 14], [16, 6]]."
+            )
+        draft.add(*squares, next(filter(None, map(kind_named, value)), kind))
+    elif all(is_flat(row) and len(row) == len(value) for row in value) and "'-1'" in repr(value):
+        _gather_grid(value, draft)
+    else:
+        for item in value:
+            _gather(item, kind, draft)
+
+
+def _gather_grid(rows: list[list[str]], draft: Draft) -> None:
+    """The board as it is drawn, winding up from the bottom left. A plain square holds -1."""
+    cells = [cell for up, row in enumerate(rows[::-1]) for cell in row[:: -1 if up % 2 else 1]]
+    draft.take("size", str(len(cells)))
+    for square, cell in enumerate(cells, 1):
+        if cell not in ("-1", str(square)):
+            draft.add(str(square), cell, None)
+    notice("Read a grid that winds up from the bottom left. To begin on square 1, give --start 1.")
+
+
+def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
+    """A mapping is one jump with its ends named, or else holds jumps, lists of ends and settings."""
+    roles = [(named, key, value) for key, value in entries if (named := role_named(key))]
+    ends: dict[Role, Any] = {role: value for (role, _), _, value in roles}
+    holds_jumps = any(isinstance(v, list) and (kind_in(k) or role_named(k)) for k, v in entries)
+    if len(ends.keys() - {"kind"}) >= 2 and not holds_jumps:
+        if len(ends) < len(roles):
+            raise InputError("a jump has two values for one of its ends. Keep one.")
+        draft.add_named(ends, next((own for (_, own), _, _ in roles if own), kind))
+        draft.ignored += [k for k, v in entries if not role_named(k) and re.search(r"\d", str(v))]
+        return
+    lists: dict[Kind | None, dict[Role, list[str]]] = {}
+    for key, value in entries:
+        named, said = role_named(key), set(words(key))
+        if re.fullmatch(r"[-+\d\s.,]+", key):
+            if isinstance(value, Entries):  # such as 4: {"to": 14}
+                _gather_entries(Entries([("from", key), *value]), kind, draft)
+            else:
+                draft.add(key, value, kind)
+        elif named and is_flat(value) and named[0] != "kind":
+            lists.setdefault(named[1] or kind, {})[named[0]] = value
+        elif named and kind and named[0] != "kind":
+            raise InputError(f"the {kind} at {value} has only one end.")
+        elif draft.take(key, value) or not re.search(r"\d", str(value)):
+            continue
+        elif said & _OTHER_THINGS:
+            draft.ignored.append(key)
+        elif said & {*KINDS, *_WRAPPERS} and isinstance(value, list):
+            if is_flat(value) and not all(
+                w in KINDS or w in _WRAPPERS or w.isdigit() for w in said
+            ):
+                raise unknown_key(key)
+            _gather(value, kind_in(key) if said & KINDS.keys() else kind, draft)
+        elif said <= KINDS.keys() or (isinstance(value, list) and not is_flat(value)):
+            raise unknown_key(key)
+        else:
+            draft.ignored.append(key)
+    for own, columns in lists.items():
+        if len(set(map(len, columns.values()))) > 1:
+            raise InputError(f"the lists of the {own or 'jump'}s' ends differ in length.")
+        for values in zip(*columns.values(), strict=True):
+            draft.add_named(dict(zip(columns, values, strict=True)), own)

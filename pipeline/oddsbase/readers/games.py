@@ -34,6 +34,7 @@ def snakes_game(
     rules: NameOrFile = "classic",
     *,
     size: int | None = None,
+    goal: int | None = None,
     overshoot: Overshoot | None = None,
     die: Die | str | None = None,
     again: Iterable[int] | int | str | None = None,
@@ -47,12 +48,12 @@ def snakes_game(
     """A game of Snakes and Ladders, from a board, a rule set and any changes to single rules.
 
     The board is a built-in's name, a file, or jumps as `{from: to}`. The rule set is a preset's
-    name or a TOML file.
+    name or a TOML file. `goal` is the winning square, if it isn't the last.
     """
     if isinstance(board, Mapping):
-        played = Board(board, size=DEFAULT_SIZE if size is None else size)
+        played = Board(board, size=DEFAULT_SIZE if size is None else size, goal=goal)
     else:
-        played = load_board(board, size)
+        played = load_board(board, size, goal)
     base = load_rules(rules)
     changes = {
         "overshoot": overshoot,
@@ -85,19 +86,19 @@ def load_games(boards: Sequence[str], rules: Sequence[str], size: int | None) ->
     return games
 
 
-def load_board(source: NameOrFile, size: int | None = None) -> Board:
+def load_board(source: NameOrFile, size: int | None = None, goal: int | None = None) -> Board:
     size = None if size is None else checked_size(size)
     name = _built_in(source, BUILT_IN_BOARDS)
     if name is None:
-        return read_board(*_file(source, "board", BUILT_IN_BOARDS), size)
+        return read_board(*_file(source, "board", BUILT_IN_BOARDS), size, goal)
     if name == EMPTY:
-        return Board(size=size or DEFAULT_SIZE, name=EMPTY)
+        return Board(size=size or DEFAULT_SIZE, name=EMPTY, goal=goal)
     if size not in (None, FIXED_BOARDS[name].size):
         raise InputError(
             f"{name} has {FIXED_BOARDS[name].size} squares, not {size}. "
             "--size is for --board empty, or for a board's file."
         )
-    return FIXED_BOARDS[name]
+    return FIXED_BOARDS[name] if goal is None else replace(FIXED_BOARDS[name], goal=goal)
 
 
 def load_rules(source: NameOrFile) -> Rules:

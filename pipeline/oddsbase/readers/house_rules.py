@@ -9,7 +9,8 @@ from typing import Any
 
 from oddsbase.chance.dice import Die
 from oddsbase.errors import InputError, unknown
-from oddsbase.readers.text import read_toml
+from oddsbase.notation import whole_number
+from oddsbase.readers.text import located, read_toml
 from oddsbase.snakes.rules import PRESETS, Rules
 
 RULE_NAMES = tuple(rule.name for rule in fields(Rules) if rule.name != "name")
@@ -22,7 +23,7 @@ def read_rules(path: Path, name: str) -> Rules:
         raise InputError(f'{path} has no rules. Write one a line, such as overshoot = "bounce".')
     if len(document) == 1 and isinstance(section := next(iter(document.values())), dict):
         document = document if "die" in document else section
-    try:
+    with located(path):
         given = {_plain(key).replace("-", "_"): value for key, value in document.items()}
         if len(given) < len(document):
             raise InputError("A rule is given twice, in two spellings. Keep one.")
@@ -32,8 +33,6 @@ def read_rules(path: Path, name: str) -> Rules:
         if base not in PRESETS:
             raise unknown("base", base, PRESETS)
         return changed(replace(PRESETS[base], name=name), given)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def changed(rules: Rules, changes: Mapping[str, object]) -> Rules:
@@ -61,7 +60,7 @@ def _read(rule: str, value: Any) -> Any:
     if rule == "chained":
         return {"true": True, "yes": True, "false": False, "no": False}.get(text, value)
     if rule in ("start", "cube_limit"):
-        return int(text) if re.fullmatch(r"[0-9]{1,18}", text) else value
+        return value if (number := whole_number(value)) is None else number
     return text
 
 

@@ -1,14 +1,17 @@
 """What the readers of board files share: their vocabulary, and the board as it is gathered."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
+from math import prod
 from typing import Literal
 
 from oddsbase.errors import InputError
-from oddsbase.snakes.boards import DEFAULT_SIZE, Board, add_jump, checked_size
+from oddsbase.notation import whole_number
+from oddsbase.readers.house_rules import RULE_NAMES
+from oddsbase.readers.sheets import Row
+from oddsbase.readers.text import located
+from oddsbase.snakes.boards import DEFAULT_SIZE, MAX_SIZE, Board, add_jump, checked_size
 
 Kind = Literal["snake", "ladder"]
 Role = Literal["from", "to", "head", "tail", "top", "bottom", "kind"]
@@ -19,8 +22,8 @@ KINDS: dict[str, Kind] = {
 }
 _INITIALS: dict[str, Kind] = {"s": "snake", "c": "snake", "l": "ladder"}
 _ROLE_WORDS: dict[Role, str] = {
-    "from": "from start starts starting begin begins beginning source src origin",
-    "to": "to end ends ending finish destination dest dst target",
+    "from": "from start starting begin beginning source src origin",
+    "to": "to end ending finish destination dest dst target",
     "head": "head mouth",
     "tail": "tail",
     "top": "top",
@@ -33,15 +36,19 @@ FILLERS = {
     *("square", "squares", "sq", "position", "pos", "cell", "point", "tile", "space", "number"),
     *("jump", "goes", "leads", "moves", "at", "on", "of", "no"),
 }
-SIZE_NAMES = {
-    *("size", "squares", "cells", "goal", "board size", "last square", "number of squares"),
-    *("num squares", "total squares", "boardsize"),
-}
+_SIZE = re.compile(
+    r"((board|grid|total|num|number|of|no|n) )*(size|squares|cells|tiles|spaces|boardsize)"
+    r"|(last|max|final) (square|cell|tile)"
+)
+_GOAL = re.compile(r"goal( square)?|win(ning)? (square|position|pos|cell)")
+_SIDE = re.compile(r"((board|grid|num|number|of|n) )*(rows|columns|cols|width|height)")
+_DESCRIPTIONS = {"id", "name", "title", "description", "comment", "notes", "author", "source"}
+_DESCRIPTIONS |= {"version", "year", "players"}
 
 
 def words(text: str) -> list[str]:
     """`startSquare`, `Start square` and `start_square` are the same two words."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text).casefold())
 
 
 def kind_named(text: str) -> Kind | None:
@@ -56,8 +63,8 @@ def role_named(text: str) -> tuple[Role, Kind | None] | None:
     rest = [word for word in named if word not in KINDS]
     if len(kinds) == 2 and rest in ([], ["or"]):
         return "kind", None
-    if len(rest) == 1 and rest[0] in _ROLES and len(kinds) < 2:
-        return _ROLES[rest[0]], next(iter(kinds), None)
+    if len(rest) == 1 and (role := _ROLES.get(rest[0].removesuffix("s"))) and len(kinds) < 2:
+        return role, next(iter(kinds), None)
     return None
 
 
@@ -66,82 +73,124 @@ def jumps_named(roles: Iterable[Role]) -> int:
     return sum(map(set(roles).issuperset, _ENDS))
 
 
-def square_number(value: object, where: str, what: str = "a square") -> int:
-    text = unicodedata.normalize("NFKC", str(value)).strip().lstrip("'")
-    if re.fullmatch(r"[1-9][,' ][0-9]{3}", text):
-        return int(text[0] + text[2:])
-    # Not 1.000, which may be a thousand.
-    if re.fullmatch(r"\+?[0-9]{1,9}([.,]0{1,2}|(\.[0-9]{1,9})?[eE]\+?0?[0-9])?", text):
-        number = Fraction(text.replace(",", "."))
-        if number.denominator == 1:
-            return int(number)
-    shown = "nothing" if value in ("", None) else repr(value)[:60]
-    raise InputError(f"{where}: {what} must be a whole number, but found {shown}.")
+def kind_in(text: str) -> Kind | None:
+    """The kind that the text mentions, unless it mentions both."""
+    kinds = {KINDS[word] for word in words(text) if word in KINDS}
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def square_number(value: object, what: str = "a square") -> int:
+    number = whole_number(value) if isinstance(value, str) else None
+    if number is None or number < 0:
+        shown = repr(value)[:60] if value else "nothing"
+        raise InputError(f"{what} must be a whole number, but found {shown}.")
+    return number
 
 
 @dataclass
 class Draft:
-    """A board as its file is read. `where` is the file, with the line if it has lines."""
+    """A board as its file is read, with what in the file wasn't used."""
 
+    lines: list[str]
+    line: int | None = None
+    """The line being read. A structure's parser doesn't give one."""
     size: int | None = None
-    jumps: list[tuple[int, int, str]] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
-    """The text of a JSON or TOML file, in which to find the line that its parser doesn't give."""
+    goal: int | None = None
+    sides: list[int] = field(default_factory=list)
+    jumps: list[tuple[int, int, int | None]] = field(default_factory=list)
+    passed: list[Row] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    maybe_sizes: dict[str, int] = field(default_factory=dict)
 
-    def set_size(self, value: object, where: str) -> None:
-        texts = re.split("[x×]", str(value), maxsplit=1)
-        sides = [square_number(side, where, "the size") for side in texts]
-        size = sides[0] * sides[1] if len(sides) == 2 else sides[0]
-        if self.size not in (None, size):
-            raise InputError(f"{where}: the size is given twice, as {self.size} and {size}.")
-        try:
+    @property
+    def highest(self) -> int:
+        return max((max(jump[:2]) for jump in self.jumps), default=0)
+
+    def take(self, key: str, value: object, is_assigned: bool = True) -> bool:
+        """Take a value such as the size. Returns whether it was of use."""
+        name = " ".join(words(key))
+        if _SIZE.fullmatch(name):
+            sides = value if isinstance(value, list) else re.split("[x×]", str(value), maxsplit=1)
+            size = prod(square_number(side, "the size") for side in sides)
+            if self.size not in (None, size):
+                raise InputError(f"the size is given twice, as {self.size} and {size}.")
             self.size = checked_size(size)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from error
+        elif _GOAL.fullmatch(name):
+            self.goal = square_number(value, "the goal")
+        elif _SIDE.fullmatch(name):
+            self.sides.append(square_number(value, key))
+        elif not is_assigned:
+            return False
+        elif name.replace(" ", "_") in RULE_NAMES and value != "0":
+            raise unknown_key(key)
+        else:
+            if name not in _DESCRIPTIONS and (number := whole_number(str(value))):
+                self.maybe_sizes[key] = number
+            return False
+        return True
 
-    def add(self, begin: object, end: object, kind: Kind | None, where: str) -> None:
-        begin = square_number(begin, where)
-        end = square_number(end, where, f"the end of the jump from {begin}")
+    def add(self, begin: object, end: object, kind: Kind | None) -> None:
+        begin = square_number(begin)
+        end = square_number(end, f"the end of the jump from {begin}")
         if kind and begin != end and (kind == "ladder") != (end > begin):
-            way = "up" if end > begin else "down"
-            raise InputError(
-                f"{self._place(begin, end, where)}: the {kind} from {begin} goes {way}, to {end}. "
-                f"Swap its ends, or call it a {'ladder' if kind == 'snake' else 'snake'}."
-            )
-        self.jumps.append((begin, end, where))
+            with located("" if self.line else self._place(begin, end)):
+                raise InputError(
+                    f"the {kind} from {begin} goes {'up' if end > begin else 'down'}, to {end}. "
+                    f"Swap its ends, or call it a {'ladder' if kind == 'snake' else 'snake'}."
+                )
+        self.jumps.append((begin, end, self.line))
 
-    def add_named(self, ends: Mapping[Role, object], kind: Kind | None, where: str) -> None:
+    def add_named(self, ends: Mapping[Role, object], kind: Kind | None) -> None:
         """Add a jump whose two ends are named, and perhaps its kind."""
         kind = kind_named(str(ends.get("kind", ""))) or kind
         if jumps_named(ends) > 1:
-            raise InputError(f"{where}: one entry holds two jumps. Give each its own.")
+            raise InputError("one entry holds two jumps. Give each its own.")
         if "from" in ends and "to" in ends:
-            self.add(ends["from"], ends["to"], kind, where)
-        elif "head" in ends and "tail" in ends and kind != "ladder":
-            self.add(ends["head"], ends["tail"], kind, where)
+            self.add(ends["from"], ends["to"], kind)
         elif "head" in ends and "tail" in ends:  # people give a ladder's head as either end
-            low, high = sorted(square_number(ends[end], where) for end in ("head", "tail"))
-            self.add(low, high, kind, where)
+            pair = [str(ends["head"]), str(ends["tail"])]
+            begin, end = sorted(pair, key=square_number) if kind == "ladder" else pair
+            self.add(begin, end, kind)
         elif "top" in ends and "bottom" in ends and kind:
-            upwards = ends["bottom"], ends["top"]
-            begin, end = upwards if kind == "ladder" else upwards[::-1]
-            self.add(begin, end, kind, where)
+            pair = [str(ends["bottom"]), str(ends["top"])]
+            begin, end = pair if kind == "ladder" else pair[::-1]
+            self.add(begin, end, kind)
         else:
-            raise InputError(
-                f"{where}: can't tell which way a jump leads. Name its ends from and to."
-            )
+            raise InputError("can't tell which way a jump leads. Name its ends from and to.")
 
-    def board(self, name: str, size: int | None) -> Board:
-        size = size or self.size or DEFAULT_SIZE
+    def stated_size(self) -> int | None:
+        """The size that the file gives or implies."""
+        if len(self.sides) == 2:
+            self.take("size", "{}x{}".format(*self.sides))
+        elif self.sides and not self.size:
+            raise InputError("give both the rows and the columns, or the size.")
+        if self.size or (self.goal and self.goal >= self.highest):
+            return self.size or self.goal
+        for key, number in self.maybe_sizes.items():
+            if self.highest <= number <= MAX_SIZE and number != DEFAULT_SIZE:
+                raise InputError(
+                    f"{key} = {number} may be the board's size. Write `size = N`, or give --size."
+                )
+        return None
+
+    def board(self, name: str, size: int, goal: int | None) -> Board:
         ends: dict[int, int] = {}
-        for begin, end, where in self.jumps:
+        for begin, end, line in self.jumps:
             try:
-                add_jump(ends, begin, end, size)
-            except InputError as error:
-                raise InputError(f"{self._place(begin, end, where)}: {error}") from error
-        return Board(ends, size=size, name=name)
+                add_jump(ends, begin, end, size, goal)
+            except InputError:
+                with located(f"line {line}" if line else self._place(begin, end)):
+                    raise
+        return Board(ends, size=size, name=name, goal=goal)
 
-    def _place(self, begin: int, end: int, where: str) -> str:
+    def _place(self, begin: int, end: int) -> str:
         numbers = (set(re.findall(r"\d+", line)) for line in self.lines)
         found = [line for line, held in enumerate(numbers, 1) if {str(begin), str(end)} <= held]
-        return f"{where}, line {found[0]}" if len(found) == 1 and len(self.lines) > 1 else where
+        return f"line {found[0]}" if len(found) == 1 and len(self.lines) > 1 else ""
+
+
+def unknown_key(key: str) -> InputError:
+    return InputError(
+        f"unknown key {key[:60]!r}. A board has size, goal, snakes, ladders or jumps, and a jump "
+        "has from and to. Rules go in a file of their own."
+    )

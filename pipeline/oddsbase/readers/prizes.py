@@ -17,6 +17,7 @@ from oddsbase.readers.sheets import (
     sheet_text,
     under_header,
 )
+from oddsbase.readers.text import located
 
 MAX_PRIZES = 10_000
 
@@ -51,6 +52,38 @@ def placed(line: str) -> Placed | None:
     return Placed(places, match["amount"], is_ordinal, bool(match["name"]))
 
 
+def prize_lines(lines: dict[int, str], has_header: bool) -> tuple[set[int], Prizes | None]:
+    """The lines about prizes in a file of players, and the prizes if they begin at first place."""
+    found: dict[int, str] = {}
+    heading, headings, unsure = None, set(), {}
+    for number, line in lines.items():
+        entry, has_money = placed(line), bool(MONEY.search(line))
+        label, _, rest = line.partition(":")
+        if entry and heading and (has_money or not entry.is_named):
+            found[number] = line
+        elif entry and entry.is_ordinal and has_money and not (entry.is_named and has_header):
+            found[number] = line
+        elif entry and entry.is_ordinal and not (entry.is_named or has_header):
+            unsure[number] = line
+        elif heading and is_amount(line):
+            found[number] = line
+        elif PRIZE_WORD.fullmatch(label) and re.search(r"\d(/|%|\D* \D?\d)", rest):
+            found[number] = rest
+        elif not (heading and is_total(re.split(r"[:\d$€£]", line)[0])):
+            is_heading = PRIZE_WORD.search(line) and not re.search(r"(?i)chip|stack|\d$", line)
+            heading = number if is_heading else None
+            continue
+        headings |= {heading, number} if heading else set()
+    if 1 < len(unsure) < sum(bool(re.search(r"\d", line)) for line in lines.values()) - 1:
+        found |= unsure
+    text = "\n".join(found[number] for number in sorted(found))
+    try:
+        prizes = prizes_of(_column(text, "")) if placed(text) else _prizes_in(text, "")
+    except InputError:
+        prizes = None
+    return found.keys() | headings, prizes
+
+
 def read_prizes(given: str) -> Prizes:
     """The prizes in the file of this name, if there is one, or else in the text itself."""
     if not os.path.exists(path := Path(os.path.expanduser(given))) or path.is_dir():
@@ -58,10 +91,8 @@ def read_prizes(given: str) -> Prizes:
             raise InputError(f"There is no file {given}. Give a file of prizes, or 50/30/20.")
         return _prizes_in(given, "--prizes")
     text = sheet_text(path)
-    try:
+    with located(path):
         return _prizes_in(text, path)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _prizes_in(text: str, source: Path | str) -> Prizes:

@@ -106,6 +106,13 @@ def say_passed_over(path: Path | str, rows: Iterable[Row]) -> None:
         notice(f"{path}: passed over {', '.join(shown)}{more * (len(named) > len(shown))}.")
 
 
+def say_ignored(path: Path | str, names: Iterable[str], remark: str = "") -> None:
+    """Name the unused columns or keys."""
+    if shown := [repr(name[:40]) for name in dict.fromkeys(names)]:
+        more = f", and {len(shown) - _MOST_NAMED:,} more" * (len(shown) > _MOST_NAMED)
+        notice(f"{path}: ignored {', '.join(shown[:_MOST_NAMED])}{more}.{remark}")
+
+
 def _worksheets(raw: bytes, path: Path) -> dict[str, str]:
     """Each sheet that has something in it, as lines with tabs."""
     import zipfile

@@ -1,73 +1,71 @@
-"""A file of players and their chips: a sheet, a pasted table, JSON, or a line for each player."""
+"""Players and their chips: typed, or from a sheet, a pasted list, a hand history or JSON."""
 
-import json
 import re
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
+from oddsbase.progress import notice
 from oddsbase.readers.amounts import (
     Prizes,
     common_unit,
     decimal_mark,
     is_amount,
     parse_amount,
+    prizes_of,
     split_amounts,
     typed_amounts,
 )
-from oddsbase.readers.sheets import SEPARATORS, Row, column_name, find_separator, split_rows
-from oddsbase.readers.text import read_text
+from oddsbase.readers.prizes import MONEY, PRIZE_WORD, prize_lines
+from oddsbase.readers.sheets import (
+    Headed,
+    Row,
+    column_name,
+    find_separator,
+    is_total,
+    say_ignored,
+    say_passed_over,
+    sheet_text,
+    split_rows,
+    under_header,
+)
+from oddsbase.readers.stack_lines import LABEL, Entry, is_hand, is_remark, listed_players
+from oddsbase.readers.structures import Entries, is_flat, structures
+from oddsbase.readers.text import located
 
 MAX_LINES, MAX_LINE_LENGTH = 10_000, 100_000
 
 # Each pattern is tried in turn, so that "Chips" is preferred to "Count".
 _STACK_HEADERS = (
     r"((current|total|player|end|final)_)?(chip_?)?(stacks?|chips?)(_?(counts?|size|total|chips))?",
-    r"count|amount|balance|fichas|jetons",
+    r"(?!.*(percent|share|bb|blind|change|av|chop|lead|rank|won|value))(.+_)?(stack|chip)s?(_.+)?",
+    r"count|amount|balance|fichas|jetons|(stack|chip)s?_(in_)?bbs?",
 )
 _NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
-TOTAL_LABEL = re.compile(
-    r"((grand|sub|table|chips?)_?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|overall)"
-    r"(_(\d+|of|all|on|the|table|chips?|stacks?|players?|counts?|in|play))*"
-    r"|(chips_)?in_play|all(_players|_chips)?"
-)
-_NOT_A_PLAYER = re.compile(
-    r"(average|avg)(_stack|_chips)?|(big_|small_)?blinds?|ante|level|prize_?pool|date|players_left"
-    r"|(.*_)?(final_table|main_event|tournament|chip_counts?)(_.*)?|table|event"
-)
-# A hand history's seat, a name with a colon or dash, with a space, and with a comma.
-_LINE_STYLES = (
-    r"(?:Seat \d+: )(.+) \((.+) in chips.*\)",
-    r"(.+?)\s*(?:[:=]|\s[-–—]\s)\s*([^:=]*?)(?:\s*\(.*\))?",
-    r"(.+?)\s+\(?([^\s()]+(?: (?:[kKmMbB]|million|chips))?)\)?",
-    r'("[^"]*"|[^,]+),\s*"?(.*?)"?,*',
-)
-_RANK_OR_BLINDS = re.compile(r"^(\d+[.)]|[-*•])\s+| \([\d.,]+ ?(bbs?|big blinds)\)$", re.IGNORECASE)
-_LONGEST_STYLED = 200
-_THOUSANDS = re.compile(r"\d,\d{3}(?!\d)")
-_NUMBERLIKE = re.compile(r"[-−$€£]?\s?\d")
+_BOUNTY = re.compile(r"(?i)bount|knock.?out|\bp?ko\b")
 
 
 class Players(NamedTuple):
     names: list[str] | None
     stacks: list[Fraction]
-    skipped: list[str]
-    """The lines that were passed over though they aren't blank, for the user to see."""
     prizes: Prizes | None = None
     """Those that the file lists beside the players."""
+
+
+class _Found(NamedTuple):
+    entries: list[Entry]
+    ignored: list[str]
+    prizes: Prizes | None = None
 
 
 def typed_players(words: Sequence[str]) -> Players:
     """Stacks from a command line, such as `67.6M`, `Ann:5000` or `45bb`."""
     parts = [re.split("[:=]", word, maxsplit=1) for word in words]
     names, texts = [part[0].strip() if part[1:] else "" for part in parts], [p[-1] for p in parts]
-    stacks = typed_amounts(texts, "stack", blinds=True)
-    common_unit(texts, "stack")
-    named = [name or f"Player {seat}" for seat, name in enumerate(names, start=1)]
-    return Players(named if any(names) else None, stacks, [])
+    return _named(names, texts, typed_amounts(texts, "stack", blinds=True))
 
 
 def parse_stacks(text: str) -> Players:
@@ -78,220 +76,235 @@ def parse_stacks(text: str) -> Players:
     return typed_players(parts if parts[1:] else re.findall(r"[^:=]+[:=]\s*\S+|\S.*", text))
 
 
-class _Entry(NamedTuple):
-    line: int
-    name: str
-    amount: str | None
-    """None on a line that isn't about a player."""
-
-
 def read_players(path: Path) -> Players:
-    text = read_text(path)
-    lines = text.rstrip().split("\n")
-    if len(lines) > MAX_LINES or max(map(len, lines)) > MAX_LINE_LENGTH:
+    """What in the file isn't a player or a stack is named on standard error."""
+    text = sheet_text(path)
+    raw = text.rstrip().split("\n")
+    if len(raw) > MAX_LINES or max(map(len, raw)) > MAX_LINE_LENGTH:
         raise InputError(
             f"{path} is past the limit of {MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters. "
             "For a sheet of many tables, use --batch."
         )
-    try:
-        entries = _from_json(text) or _under_header(text) or _without_header(text)
-        return _players(entries, "," if find_separator(text) == ";" else None)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-def _players(entries: list[_Entry], likely_mark: str | None) -> Players:
-    amounts = [entry.amount or "" for entry in entries]
-    # Chips are whole, so 1,500 is thousands even where the decimal mark is likely a comma.
-    mark = decimal_mark(amounts, None if any("," in text for text in amounts) else likely_mark)
-    notes = _notes(entries)
-    kept: list[tuple[str, Fraction]] = []
-    totals, skipped = [], []
-    for index, (line, spelled, amount) in enumerate(entries):
-        name = " ".join(spelled.split())
-        if amount is None or index in notes:
-            skipped.append(f"line {line} ({name[:40]!r})")
-        elif TOTAL_LABEL.fullmatch(column_name(name)):
-            totals += [(line, _stack(line, amount, mark))] if is_amount(amount) else []
-            skipped.append(f"line {line} (the total)")
+    stripped = (line.strip(",;|\t \u00a0\u200b") for line in raw)
+    lines = {n: line for n, line in enumerate(stripped, 1) if line.strip("-=:+|_ ")}
+    with located(path):
+        if found := _from_structure(text, path.suffix):
+            players, lines = _players(found.entries, None, "entry")[0], {}
+        elif len(lines) == 1 and re.search(r"\d", only := "".join(lines.values())):
+            return _at_least_two(parse_stacks(only.replace('"', "")))
         else:
-            kept.append((name, _stack(line, amount, mark)))
-    names, stacks = [name for name, _ in kept], [stack for _, stack in kept]
-    if len(kept) > 2 and all(names[:-1]) and not names[-1] and 2 * stacks[-1] == sum(stacks):
-        names, stacks, skipped = names[:-1], stacks[:-1], [*skipped, "the last row (the total)"]
-    if len(stacks) < 2:
-        raise InputError("found fewer than two stacks. Write a line for each, like Ann: 67.6M.")
-    for line, total in totals:
-        if abs(total - sum(stacks)) > total / 200:  # counts such as 67.6M are rounded
-            raise InputError(
-                f"line {line} gives a total of {amount_text(total)}, but the stacks add up to "
-                f"{amount_text(sum(stacks))}. Correct one of them, or remove that line."
-            )
+            has_header = under_header(text, _is_header) is not None
+            about_prizes, prizes = prize_lines(lines, has_header)
+            text = "\n".join("" if n in about_prizes else x for n, x in enumerate(raw, 1))
+            listed = {n: line for n, line in lines.items() if n not in about_prizes}
+            found = _from_lines(text, listed)._replace(prizes=prizes)
+            mark = "," if find_separator(text) == ";" else None
+            players, used = _players(found.entries, mark, "line")
+            if prizes:
+                notice(f"{path}: the prizes begin on line {min(about_prizes)}, and aren't players.")
+            if is_hand(lines) and len(lines) > len(used):
+                notice(f"{path}: read the seat lines of a hand, and passed over the rest of it.")
+                used = set(lines)
+            lines = {n: x for n, x in (listed if prizes else lines).items() if n not in used}
+    say_passed_over(path, (Row(number, (line,)) for number, line in lines.items()))
+    ignored = sorted(found.ignored, key=lambda name: not _BOUNTY.search(name))
+    has_bounty = ignored and _BOUNTY.search(ignored[0])
+    say_ignored(path, ignored, " Bounties would change a deal." if has_bounty else "")
+    return players._replace(prizes=found.prizes)
+
+
+def _named(names: list[str], texts: list[str], stacks: list[Fraction]) -> Players:
+    if common_unit(texts, "stack"):
+        notice("The stacks are in big blinds, so --bet counts big blinds too.")
     named = [name or f"Player {seat}" for seat, name in enumerate(names, start=1)]
-    return Players(named if any(names) else None, stacks, skipped)
+    return Players(named if any(names) else None, stacks)
 
 
-def _notes(entries: list[_Entry]) -> set[int]:
-    """Which entries are such as `Blinds`. The same words between two players are a name."""
-    labels = [column_name(entry.name) for entry in entries]
-    notes = {i for i, label in enumerate(labels) if _NOT_A_PLAYER.fullmatch(label)}
-    if not any("blind" in labels[i] for i in notes):  # Ante is also a first name
-        notes -= {i for i in notes if labels[i] == "ante"}
-    counted = [i for i, entry in enumerate(entries) if is_amount(entry.amount or "")]
-    players = [i for i in counted if i not in notes and not TOTAL_LABEL.fullmatch(labels[i])]
-    return notes - {i for i in counted if players and players[0] < i < players[-1]}
+def _at_least_two(players: Players) -> Players:
+    if len(players.stacks) < 2:
+        raise InputError("found fewer than two stacks. Write a line for each, like Ann: 67.6M.")
+    return players
 
 
-def _stack(line: int, text: str, mark: str | None) -> Fraction:
-    if not text:
-        raise InputError(f"line {line} has no stack. Give one, or remove the line.")
-    try:
-        return parse_amount(text, "stack", mark)
-    except InputError as error:
-        raise InputError(f"line {line}: {error}") from error
+def _players(entries: list[Entry], likely_mark: str | None, unit: str) -> tuple[Players, set[int]]:
+    """The players, and their lines. A total or an average is known by its label and its value."""
+    mark = decimal_mark([entry.amount for entry in entries], likely_mark)
+    stacks: dict[Entry, Fraction] = {}
+    for entry in entries:
+        with located(f"{unit} {entry.line}"):
+            if entry.amount:
+                stacks[entry] = parse_amount(entry.amount, "stack", mark, blinds=True)
+        if not entry.amount and not is_total(entry.name):
+            raise InputError(f"{unit} {entry.line} has no stack. Give one, or remove the {unit}.")
+    sums = [e for e in stacks if not e.is_marked and (is_total(e.name) or _is_average(e.name))]
+    if len(stacks) > 2 and [e for e in stacks if not e.name] == entries[-1:] and not sums:
+        sums += entries[-1:] * (2 * stacks[entries[-1]] == sum(stacks.values()))
+    total = sum((stacks[entry] for entry in stacks if entry not in sums), Fraction(0))
+    count = len(stacks) - len(sums)
+    for entry in sums:
+        expected = total / max(count, 1) if _is_average(entry.name) else total
+        is_last = entry.line > max((e.line for e in stacks if e not in sums), default=0)
+        if abs(stacks[entry] - expected) <= expected / 200 + Fraction(1, 2):  # 67.6M is rounded
+            del stacks[entry]
+        elif is_total(entry.name) and (is_last or entry.link or "sub" in entry.name.lower()):
+            raise InputError(
+                f"{unit} {entry.line} gives a total of {amount_text(stacks[entry])}, but the stacks "
+                f"add up to {amount_text(total)}. Correct one of them, or remove that {unit}."
+            )
+    names = [" ".join(entry.name.split()) for entry in stacks]
+    repeats = [e for i, e in enumerate(stacks) if names[i] and names[i] in names[:i]]
+    if repeats and len(repeats) >= min(2, len(names) - 1) and repeats[0].link:
+        raise InputError(
+            f"line {repeats[0].line}: {repeats[0].name!r} is listed again. Keep one list, with a "
+            "line for each player, like Ann: 67.6M."
+        )
+    players = _named(names, [entry.amount for entry in stacks], list(stacks.values()))
+    return _at_least_two(players), {entry.line for entry in stacks}
 
 
-def _from_json(text: str) -> list[_Entry]:
-    if not re.match(r'\s*(\{\s*"|\[\s*[{\d"])', text):
-        return []
-    try:
-        found = json.loads(text, parse_float=lambda x: x if "e" in x.lower() else f"{x}000")
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"this isn't valid JSON: {error}.") from error
-    if isinstance(found, dict) and len(found) == 1:  # such as {"players": […]}
-        (found,) = found.values()
-    if isinstance(found, dict):
-        found = [{"name": name, "stack": stack} for name, stack in found.items()]
+def _is_average(name: str) -> bool:
+    return bool(re.fullmatch(r"(average|avg|mean)(_stack|_chips)?", column_name(name)))
+
+
+def _from_structure(text: str, suffix: str) -> _Found | None:
+    begins = re.match(r"(\s*(#|//).*\n)*\s*([\w ]+=\s*)?(\{\s*\S+.*:|\[\s*[\[{(\d\"'])", text)
+    if not begins and suffix.lower() not in (".json", ".toml", ".yaml", ".yml"):
+        return None
+    found, rest = structures(text, suffix)
+    if not found:
+        return None
+    if left := re.search(r"(?m)^(?!\s*(#|//)).*\d.*", rest):
+        raise InputError(f"can't read {left[0].strip()[:60]!r}. Keep only the list of players.")
+    value = found[0].value if len(found) == 1 else Entries((s.name, s.value) for s in found)
+    return _from_value(value)
+
+
+def _from_value(value: Any) -> _Found:
+    """A list of stacks, pairs or records, a mapping of names to them, or an object with one."""
+    ignored: list[str] = []
+    if isinstance(value, Entries):
+        lists = {key: item for key, item in value if isinstance(item, list)}
+        if lists and not (
+            len(lists) == len(value) > 1 and all(type(x) is Entries for _, x in value)
+        ):
+            return _from_object(value, lists)
+        value = [Entries([("name", k), *(v if lists else [("stack", v)])]) for k, v in value]
     entries = []
-    for number, item in enumerate(found if isinstance(found, list) else [], start=1):
-        record = item if isinstance(item, dict) else {"stack": item}
-        cells = ["" if value is None else str(value) for value in record.values()]
-        name, stack = (_column(list(record), kind) for kind in (_NAME_HEADERS, _STACK_HEADERS))
-        entries.append(_Entry(number, _cell(cells, name), _cell(cells, stack)))
-    return entries
+    for number, item in enumerate(value, start=1):
+        if not isinstance(item, Entries):
+            is_pair = is_flat(item) and len(item) == 2
+            item = Entries(zip(["name", "stack"], item if is_pair else ["", item], strict=True))
+        keys, cells = [key for key, _ in item], Row(number, tuple(str(v) for _, v in item))
+        name, stack = _column(keys, _NAME_HEADERS), _column(keys, _STACK_HEADERS)
+        entries.append(Entry(number, cells.cell(name), cells.cell(stack)))
+        ignored += _unused(keys, cells, (name, stack))
+    return _Found(entries, ignored)
 
 
-def _under_header(text: str) -> list[_Entry]:
-    aligned = split_rows(re.sub(r"(?<=\S) {2,}", "\t", text), "\t")
-    for rows in (split_rows(text), *(split_rows(text, mark) for mark in SEPARATORS), aligned):
-        header, stack = None, None
-        for row in rows:
-            if (column := _column(row.cells, _STACK_HEADERS)) is not None:
-                header, stack = row, column
-            elif header and stack is not None and is_amount(_cell(row.cells, stack)):
-                # A title such as "Chip counts" heads a column only if there is no other.
-                if len(header.cells) == 1 and not is_amount(",".join(row.cells)):
-                    break
-                return _entries_under(header, stack, rows)
-    return []
+def _from_object(value: Entries, lists: dict[str, Any]) -> _Found:
+    paid = next((k for k in lists if PRIZE_WORD.fullmatch(k) and is_flat(lists[k])), None)
+    keys = [key for key in lists if key != paid]
+    name, stack = _column(keys, _NAME_HEADERS), _column(keys, _STACK_HEADERS)
+    at = next(
+        (index for index in (stack, name) if index is not None), 0 if len(keys) == 1 else None
+    )
+    if at is None:
+        raise InputError('can\'t tell which list has the chips. Write {"Ann": 1500, "Bo": 900}.')
+    players, used = lists[keys[at]], {paid, keys[at]}
+    if name not in (None, at) and len(names := lists[keys[name or 0]]) == len(players):
+        players, used = list(map(list, zip(names, players, strict=True))), {*used, keys[name or 0]}
+    entries, ignored, _ = _from_value(players)
+    ignored += [key for key, item in value if key not in used and re.search(r"\d", str(item))]
+    return _Found(entries, ignored, prizes_of(lists[paid]) if paid else None)
 
 
-def _entries_under(header: Row, stack: int, rows: list[Row]) -> list[_Entry]:
-    if [*map(column_name, header.cells)].count(column_name(header.cells[stack])) > 1:
-        raise InputError(f"two columns are headed {header.cells[stack]!r}. Rename one of them.")
-    body = [row for row in rows if row.line > header.line and row.cells != header.cells]
-    body = [row for row in body if not re.fullmatch(r"[-=:+ ]*", "".join(row.cells))]
-    name = _column(header.cells, _NAME_HEADERS)
-    if name is None:
-        texts = (i for i, cell in enumerate(body[0].cells) if cell and not is_amount(cell))
-        name = next((i for i in texts if i != stack), None)
-    entries = []
-    for row in body:
-        cells, label = list(row.cells), next(cell for cell in row.cells if cell)
-        while len(cells) > len(header.cells) and not cells[-1]:
-            cells.pop()
-        if (extra := len(cells) - len(header.cells)) > 0 and not label.startswith("#"):
-            # Commas in an amount that wasn't quoted have split it over several cells.
-            cells[stack : stack + extra + 1] = [",".join(cells[stack : stack + extra + 1])]
-            if not re.fullmatch(r"\D*\d{1,3}(,\d{3})+(\.\d+)?\D*", cells[stack]):
-                raise InputError(f"line {row.line} has more cells than the header has.")
-        amount = _cell(cells, stack)
-        is_note = label.startswith("#") or len(cells) == 1 < len(header.cells)
-        is_note = is_note and (label[0] == "#" or row is body[-1])
-        if (is_note and not is_amount(amount)) or not (amount or _cell(cells, name)):
-            entries.append(_Entry(row.line, label, None))
-        else:
-            is_total = TOTAL_LABEL.fullmatch(column_name(label))
-            entries.append(_Entry(row.line, label if is_total else _cell(cells, name), amount))
-    return entries
-
-
-def _without_header(text: str) -> list[_Entry]:
-    lines = [(n, line.strip()) for n, line in enumerate(text.split("\n"), start=1)]
-    lines = [(n, line) for n, line in lines if line.strip(",;|\t-= ") and not line.startswith("# ")]
-    if len(lines) == 1 and any(character.isdigit() for character in lines[0][1]):
-        number, line = lines[0]
-        if line.count(":") > 1:
-            parts = re.split(r", |[;|] ?", line)
-            return [_styled(_LINE_STYLES[1], number, part) for part in parts]
-        parts = re.split(r",?\s+|[;/|]" if _THOUSANDS.search(line) else r"[\s,;/|]+", line)
-        return [_Entry(number, "", part) for part in parts if part]
+def _from_lines(text: str, lines: dict[int, str]) -> _Found:
+    if (sheet := under_header(text, _is_header)) and (found := _under_header(sheet)):
+        del lines[sheet.header.line]
+        return found
     rows = split_rows(text)
     if len(rows) == 2 and len(rows[0].cells) == len(rows[1].cells) > 2:  # a column for each player
         names, amounts = (row.cells for row in rows)
         if all(map(is_amount, amounts)) and not any(map(is_amount, names)):
-            return [_Entry(rows[1].line, *pair) for pair in zip(names, amounts, strict=True)]
-    has_columns = find_separator(text) != "," or (
-        not _THOUSANDS.search(text) and any(len(row.cells) > 2 for row in rows)
+            return _Found([Entry(rows[1].line, *x) for x in zip(names, amounts, strict=True)], [])
+    numbers, texts = list(lines), list(lines.values())
+    if len(texts) % 2 == 0 < len(texts) - 2 and [*map(is_amount, texts)] == [False, True] * (
+        len(texts) // 2
+    ):  # as some pages paste: a name, and its chips on the next line
+        return _Found(list(map(Entry, numbers[1::2], texts[::2], texts[1::2])), [])
+    entries = listed_players(lines)
+    priced = [bool(MONEY.search(entry.amount)) for entry in entries]
+    is_payouts = any(
+        PRIZE_WORD.search(x) for n, x in lines.items() if entries and n < entries[0].line
     )
-    if has_columns and (entries := _by_columns(rows)):
-        return entries
-    bare = [_Entry(n, "", line.strip('"')) for n, line in lines]
-    history, labelled, spaced, comma = ([_styled(x, *line) for line in lines] for x in _LINE_STYLES)
-    styles = [bare, history, spaced, comma]
-
-    def players_found(entries: list[_Entry]) -> int:
-        return len({e.name or e.line for e in entries if e.amount and is_amount(e.amount)})
-
-    best = labelled if players_found(labelled) > 1 else max(styles, key=players_found)
-    split_numbers = {
-        re.sub(r"\d", "", entry.name)
-        for entry in best
-        if re.search(r" \d{1,3}$", entry.name) and re.fullmatch(r"\d{3}", entry.amount or "")
-    }
-    if best is spaced and len(split_numbers) > 1:
-        raise InputError("can't tell where the names end. Put a colon after each: Ann: 12 500.")
-    return _with_titles_marked(best, dict(lines))
+    if any(priced[1:]) and (is_payouts or not all(priced)):
+        odd = entries[priced.index(True)]
+        raise InputError(
+            f"line {odd.line}: {odd.amount!r} may be a prize. Write stacks with no currency, and "
+            "prizes like 1st: $50,000."
+        )
+    asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
+    return _Found(entries, [aside for aside in asides if re.search(r"\d", aside)])
 
 
-def _styled(style: str, line: int, text: str) -> _Entry:
-    is_short = len(text) <= _LONGEST_STYLED
-    match = re.fullmatch(style, _RANK_OR_BLINDS.sub("", text)) if is_short else None
-    return _Entry(line, match[1].strip('":, '), match[2]) if match else _Entry(line, "", text)
+def _is_header(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    is_worded = len(filled) > 1 and not any(re.search(r"\d{3}|^\W*\d+$", cell) for cell in filled)
+    return is_worded and _column(cells, _STACK_HEADERS) is not None
 
 
-def _by_columns(rows: list[Row]) -> list[_Entry]:
-    body = [row for row in rows if len(row.cells) > 1 and any(map(is_amount, row.cells))]
-    if len(body) < 2:
-        return []
-    columns = [[_cell(row.cells, i) for row in body] for i in range(len(body[-1].cells))]
-    numeric = [i for i, cells in enumerate(columns) if 2 * sum(map(is_amount, cells)) > len(cells)]
-    ranks = [str(rank) for rank in range(1, len(body) + 1)]
-    stacks = [i for i in numeric if columns[i] != ranks] or numeric
-    if len(stacks) != 1:
-        raise InputError("can't tell which column has the chips. Head it with the word stack.")
-    name = next((i for i, cells in enumerate(columns) if i not in numeric and any(cells)), None)
-    entries = [
-        _Entry(row.line, _cell(row.cells, name), _cell(row.cells, stacks[0])) for row in rows
-    ]
-    return _with_titles_marked(entries, {row.line: " ".join(row.cells) for row in rows})
+def _under_header(sheet: Headed) -> _Found | None:
+    """Every row is a player, whatever its name. None if the header is only a title."""
+    header, body = sheet.header.cells, sheet.body
+    while body and _is_header(body[0].cells):
+        header, body = body[0].cells, body[1:]
+    stack, name = _column(header, _STACK_HEADERS) or 0, _column(header, _NAME_HEADERS)
+    if name is None and body:
+        texts = (i for i, cell in enumerate(body[0].cells) if cell and not is_amount(cell))
+        name = next((i for i in texts if i != stack), None)
+        if all(re.search(r"[: ]\W?\d{1,3}$", row.cell(name)) for row in body):
+            return None  # the comma of a title has split `Ann: 1,500`
+    entries, ignored = [], []
+    for row in body:
+        cells, label = list(row.cells), next(filter(None, row.cells))
+        while len(cells) > len(header) and not cells[-1]:
+            cells.pop()
+        if label.startswith("#") and not is_amount(row.cell(stack)):
+            continue
+        if (extra := len(cells) - len(header)) > 0:
+            # Commas in an amount that wasn't quoted have split it over several cells.
+            cells[stack : stack + extra + 1] = [",".join(cells[stack : stack + extra + 1])]
+            if not re.fullmatch(r"\D*\d{1,3}(,\d{3})+(\.\d+)?\D*", cells[stack]):
+                raise InputError(f"line {row.line} has more cells than the header has.")
+        row = Row(row.line, tuple(cells))
+        amount, is_label = row.cell(stack), LABEL.fullmatch(column_name(label))
+        is_apart = bool(entries) and row.line > entries[-1].line + 1 > entries[0].line + 1
+        is_alone = sum(map(bool, cells)) == 1 and (len(cells) == 1 or is_apart or is_label)
+        is_note = is_label or (is_alone and is_remark(label))
+        if (is_note and not is_amount(amount)) or (is_label and is_apart):
+            continue
+        if amount or row.cell(name) or len(cells) == 1:
+            entries.append(Entry(row.line, label if is_total(label) else row.cell(name), amount))
+            ignored += _unused(header, row, (name, stack))
+    is_used = any(is_amount(entry.amount) for entry in entries)
+    return _Found(entries, ignored) if is_used else None
 
 
-def _with_titles_marked(entries: list[_Entry], lines: dict[int, str]) -> list[_Entry]:
-    """Lines above the first stack are titles, unless they look like a mistyped stack."""
-    for index, entry in enumerate(entries):
-        if entry.amount and (is_amount(entry.amount) or _NUMBERLIKE.match(entry.amount)):
-            return [_Entry(e.line, lines[e.line], None) for e in entries[:index]] + entries[index:]
-    return []
+def _unused(names: Sequence[str], row: Row, used: tuple[int | None, ...]) -> list[str]:
+    unused = (i for i in range(len(names)) if i not in used and re.search(r"\d", row.cell(i)))
+    return [names[i] or f"column {i + 1}" for i in unused]
 
 
 def _column(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
-    names = [column_name(re.sub(r"\((chips|\$|#)\)$", "", cell)) for cell in cells]
-    found = (
-        i for pattern in patterns for i, name in enumerate(names) if re.fullmatch(pattern, name)
-    )
-    return next(found, None)
-
-
-def _cell(cells: Sequence[str], index: int | None) -> str:
-    return cells[index] if index is not None and index < len(cells) else ""
+    names = [
+        column_name(re.sub(r"\((chips|\$|#)\)$", "", c).replace("%", "percent")) for c in cells
+    ]
+    for pattern in patterns:
+        found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
+        if len(found) > 1 and patterns is _STACK_HEADERS:
+            first, second = (cells[index] for index in found[:2])
+            if first == second or pattern != patterns[0]:
+                raise InputError(f"two columns, {first!r} and {second!r}, have chips. Keep one.")
+        if found:
+            return found[0]
+    return None

@@ -1,7 +1,10 @@
 """A user's text file, whatever its encoding and line ends."""
 
 import json
+import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +30,9 @@ def decoded(raw: bytes, path: Path) -> str:
 
     # With more candidates, or the default threshold, short files are misread.
     candidates = [json.detect_encoding(raw).removesuffix("-sig"), "cp1252"]
-    best = from_bytes(raw, cp_isolation=candidates, threshold=100).best()
+    matches = from_bytes(raw, cp_isolation=candidates, threshold=100)
+    # Its own `best` takes some valid UTF-8, such as a list in euros, for cp1252.
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError(f"{path} isn't a text file in a known encoding. Save it as UTF-8.")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
@@ -35,6 +40,16 @@ def decoded(raw: bytes, path: Path) -> str:
 
 def read_text(path: Path) -> str:
     return decoded(read_bytes(path), path)
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file or a line before the message of an error: `a.csv, line 3: …`."""
+    try:
+        yield
+    except InputError as error:
+        link = "," if re.match(r"(line|entry) \d", str(error)) else ":"
+        raise InputError(f"{place}{link} {error}" if place else str(error)) from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:
