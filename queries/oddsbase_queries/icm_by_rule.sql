@@ -5,11 +5,22 @@
 --
 -- :total the chips in play (default: the largest built)
 -- :place 1 is the winner, and 3 is the first out
+-- .model The betting rule.
+-- .bet The rule's bet, in chips.
+-- .total The chips in play.
+-- .mean_abs_gap The mean absolute gap, over every seating and player.
+-- .max_abs_gap The largest absolute gap.
+-- .mean_rounds The mean number of rounds until the first ruin, over every seating.
 CREATE MACRO icm_by_rule(total := NULL, place := 3) AS TABLE
-WITH gaps AS (
+WITH given(total, place) AS (
+    SELECT coalesce(total, largest_total('tower3_variants')), place
+    FROM require_total('tower3_variants', total),
+        require_total('tower3', coalesce(total, largest_total('tower3_variants'))),
+        require_whole('place', place, 1, 3)
+), gaps AS (
     SELECT
         t.model, t.bet, t.total, t.mean_rounds,
-        abs(CASE place
+        abs(CASE g.place
             WHEN 1 THEN t.icm_place_1 - t.place_1
             WHEN 2 THEN t.icm_place_2 - t.place_2
             ELSE t.icm_place_3 - t.place_3
@@ -20,9 +31,8 @@ WITH gaps AS (
             WHEN t.stack_2 IN (t.stack_1, t.stack_3) THEN 3
             ELSE 6
         END AS seatings
-    FROM require_total('tower3_variants', total), require_total('tower3', coalesce(total, largest_total('tower3_variants'))),
-        require_whole('place', place, 1, 3), tower3_by_rule AS t
-    WHERE t.total = coalesce(total, largest_total('tower3_variants'))
+    FROM given AS g, tower3_by_rule AS t
+    WHERE t.total = g.total
 )
 SELECT
     g.model, g.bet, g.total,

@@ -1,10 +1,19 @@
 -- ICM's gap and ratio for player 1, at every seating of one total: the whole triangle of stacks.
 --
--- gap is icm − tower, and ratio is icm / tower. x and y place the state in an equilateral triangle
--- of side 1, with player 1's corner at the top and player 2's at the origin.
+-- x and y place the state in an equilateral triangle of side 1, with player 1's corner at the top
+-- and player 2's at the origin.
 --
 -- :total the chips in play (default: the largest built)
 -- :place 1 is the winner, and 3 is the first out
+-- .stack_1 Player 1's stack.
+-- .stack_2 Player 2's stack.
+-- .stack_3 Player 3's stack.
+-- .tower The true chance of the place.
+-- .icm ICM's chance of the place.
+-- .gap icm − tower.
+-- .ratio icm / tower.
+-- .x The state's distance across the triangle.
+-- .y The state's height in the triangle.
 CREATE MACRO icm_triangle(total := NULL, place := 3) AS TABLE
 WITH seats AS (
     SELECT

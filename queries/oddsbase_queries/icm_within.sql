@@ -1,19 +1,27 @@
 -- How often ICM is within a given part of the true chance, for the leader, middle and short stack.
 --
--- Each sorted state of the total counts once. The ratios are icm / tower.
+-- Each sorted state of the total counts once. tower is the true chance of the place.
 --
 -- :total the chips in play (default: the largest built)
 -- :place 1 is the winner, and 3 is the first out
 -- :tolerance the relative error allowed
+-- .player 1 is the leader, 2 the middle stack and 3 the short stack.
+-- .states How many sorted states the total has.
+-- .share_within The share of them in which ICM is within the tolerance.
+-- .min_ratio The smallest icm / tower.
+-- .max_ratio The largest icm / tower.
+-- .max_abs_gap The largest absolute value of icm − tower.
 CREATE MACRO icm_within(total := NULL, place := 3, tolerance := 0.15) AS TABLE
+WITH given(tolerance) AS (
+    SELECT tolerance FROM require_number('tolerance', tolerance, 0, 1000000)
+)
 SELECT
     d.player,
     count(*) AS states,
-    avg((abs(d.ratio - 1) <= tolerance)::INTEGER) AS share_within,
+    avg((abs(d.ratio - 1) <= g.tolerance)::INTEGER) AS share_within,
     min(d.ratio) AS min_ratio,
     max(d.ratio) AS max_ratio,
     max(abs(d.gap)) AS max_abs_gap
-FROM require_number('tolerance', tolerance, 0, 1000000),
-    icm_deviation(total := total, place := place) AS d
+FROM icm_deviation(total := total, place := place) AS d, given AS g
 GROUP BY d.player
 ORDER BY d.player;

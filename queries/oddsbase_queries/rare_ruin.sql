@@ -1,7 +1,15 @@
 -- The leader's rare ruin from (S − 2, 1, 1) at each total S, against its constant and ICM.
 --
--- scaled is S³ · out_123, which tends to constant = Γ(1/3)⁹ / (16π⁴) (Diaconis and Ethier, 2022).
--- The leader is first out with twice the chance out_123. icm_ratio is ICM's chance over that.
+-- S³ · out_123 tends to Γ(1/3)⁹ / (16π⁴) (Diaconis and Ethier, 2022).
+--
+-- .total The chips in play, S.
+-- .out_123 The chance that the leader goes out first and player 3 wins.
+-- .scaled S³ · out_123.
+-- .constant The limit of scaled.
+-- .relative_gap scaled / constant − 1.
+-- .first_out_1 The leader's chance of being ruined first, which is twice out_123.
+-- .icm_first_out_1 ICM's chance that the leader finishes last.
+-- .icm_ratio icm_first_out_1 / first_out_1.
 CREATE MACRO rare_ruin() AS TABLE
 SELECT
     o.total,

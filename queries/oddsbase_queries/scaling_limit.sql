@@ -5,34 +5,47 @@
 -- :stack_1 player 1's stack at multiple 1
 -- :stack_2 player 2's stack at multiple 1
 -- :stack_3 player 3's stack at multiple 1
+-- .multiple What the stacks are multiplied by.
+-- .total The chips in play.
+-- .first_out_1 Player 1's chance of being ruined first.
+-- .first_out_2 Player 2's chance of being ruined first.
+-- .first_out_3 Player 3's chance of being ruined first.
+-- .icm_first_out_1 ICM's chance that player 1 finishes last.
+-- .icm_first_out_2 ICM's chance that player 2 finishes last.
+-- .icm_first_out_3 ICM's chance that player 3 finishes last.
+-- .limit_first_out_1 Player 1's chance of being ruined first, in the Brownian limit.
+-- .limit_first_out_2 Player 2's chance of being ruined first, in the Brownian limit.
+-- .limit_first_out_3 Player 3's chance of being ruined first, in the Brownian limit.
 CREATE MACRO scaling_limit(stack_1 := 3, stack_2 := 2, stack_3 := 1) AS TABLE
-WITH checked AS (
+WITH given(a, b, c) AS (
+    SELECT stack_1::BIGINT, stack_2::BIGINT, stack_3::BIGINT
     FROM require_whole('stack_1', stack_1, 1, 1000000000000),
         require_whole('stack_2', stack_2, 1, 1000000000000),
         require_whole('stack_3', stack_3, 1, 1000000000000),
         require_multiple('tower3', list_sum([stack_1, stack_2, stack_3]))
 ), multiples AS (
+    SELECT *, unnest(range(1, largest_total('tower3') // (a + b + c) + 1)) AS multiple FROM given
+), states AS (
     SELECT
-        t.total // list_sum([stack_1, stack_2, stack_3])::BIGINT AS multiple,
-        t.total,
+        g.*, t.total,
         [t.stack_1, t.stack_2, t.stack_3] AS stacks,
         [t.first_out_1, t.first_out_2, t.first_out_3] AS first_out
-    FROM checked, tower3 AS t
-    WHERE t.total % list_sum([stack_1, stack_2, stack_3])::BIGINT = 0
-        AND t.stack_1 = multiple * greatest(stack_1, stack_2, stack_3)
-        AND t.stack_3 = multiple * least(stack_1, stack_2, stack_3)
+    FROM multiples AS g, tower3 AS t
+    WHERE t.total = multiple * (a + b + c)
+        AND t.stack_1 = multiple * greatest(a, b, c)
+        AND t.stack_3 = multiple * least(a, b, c)
 )
 SELECT
     m.multiple,
     m.total,
-    m.first_out[list_position(m.stacks, m.multiple * stack_1)] AS first_out_1,
-    m.first_out[list_position(m.stacks, m.multiple * stack_2)] AS first_out_2,
-    m.first_out[list_position(m.stacks, m.multiple * stack_3)] AS first_out_3,
-    icm_last(stack_1, stack_2, stack_3) AS icm_first_out_1,
-    icm_last(stack_2, stack_1, stack_3) AS icm_first_out_2,
-    icm_last(stack_3, stack_1, stack_2) AS icm_first_out_3,
-    b.first_out_1 AS limit_first_out_1,
-    b.first_out_2 AS limit_first_out_2,
-    b.first_out_3 AS limit_first_out_3
-FROM multiples AS m, brownian_first_out(stack_1, stack_2, stack_3) AS b
+    m.first_out[list_position(m.stacks, m.multiple * m.a)] AS first_out_1,
+    m.first_out[list_position(m.stacks, m.multiple * m.b)] AS first_out_2,
+    m.first_out[list_position(m.stacks, m.multiple * m.c)] AS first_out_3,
+    icm_last(m.a, m.b, m.c) AS icm_first_out_1,
+    icm_last(m.b, m.a, m.c) AS icm_first_out_2,
+    icm_last(m.c, m.a, m.b) AS icm_first_out_3,
+    brownian.first_out_1 AS limit_first_out_1,
+    brownian.first_out_2 AS limit_first_out_2,
+    brownian.first_out_3 AS limit_first_out_3
+FROM states AS m, (SELECT l.* FROM given, brownian_first_out(a, b, c) AS l) AS brownian
 ORDER BY m.multiple;

@@ -92,7 +92,7 @@ def test_a_query_that_a_commit_overtakes_starts_again(build):
     build(10)
     bounds = [12]
 
-    def consume(rows):
+    def consume(connection, rows):
         if bounds:
             build(bounds.pop())
         return rows.fetchall()

@@ -1,61 +1,80 @@
-"""`oddsbase sql`, `oddsbase query` and `oddsbase tables`."""
+"""`oddsbase sql`, `query`, `tables`, `shell` and `catalog`."""
 
-from collections.abc import Callable
+import sys
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from oddsbase.cli.output import MAX_TABLE_ROWS, Output, prints_rows
-from oddsbase.cli.parsing import DataOption
-from oddsbase.errors import InputError
+from oddsbase.cli.parsing import ConfigOption, DataOption
+from oddsbase.errors import InputError, unknown
 from oddsbase.progress import notice
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+    from oddsbase.dataset.query.answers import Consume
+    from oddsbase.dataset.query.definitions import Definition
+
+QueriesOption = Annotated[
+    list[str] | None,
+    Option(metavar="DIR", help="A folder of your own named queries, as .sql files. Repeatable."),
+]
 
 
 @prints_rows
 def sql(
-    statement: Annotated[str | None, Argument(metavar="SQL", help="DuckDB's SQL.")] = None,
+    statement: Annotated[
+        str | None, Argument(metavar="SQL", help="DuckDB's SQL, or - to read standard input.")
+    ] = None,
     file: Annotated[Path | None, Option(metavar="FILE", help="Read the SQL from a file.")] = None,
     data: DataOption = "data",
+    queries: QueriesOption = None,
+    config: ConfigOption = None,
     *,
     output: Output,
 ) -> None:
-    """Run any SQL over the tables, views and named queries."""
+    """Run any SQL over the tables, views and named queries. A script gives its last result."""
     from oddsbase.dataset.query.answers import run_sql
 
-    if file is not None and statement is None:
-        from oddsbase.readers.text import read_text
-
-        statement = read_text(file)
-    elif file is not None or statement is None:
-        raise InputError('Give either SQL in quotes, such as "FROM tower3 LIMIT 5", or --file.')
-    if not statement.strip():
-        raise InputError('The SQL is empty. Try "FROM tower3 LIMIT 5".')
-    if not run_sql(data, statement, _delivery(output)) and output.file:
+    if (file is None) == (statement is None):
+        raise InputError(
+            'Give either SQL in quotes, such as "FROM tower3 LIMIT 5", or --file, or - to read'
+            " standard input."
+        )
+    if statement is None or statement == "-":
+        statement = _script(file or Path("-"))
+    if not run_sql(data, statement, _delivery(output), _library(queries, config)) and output.file:
         raise InputError(f"The last statement gives no rows, so {output.file} wasn't written.")
 
 
 @prints_rows
 def query(
-    name: Annotated[str | None, Argument(metavar="NAME", help="Leave out to list them.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME|FILE.sql", help="Leave out to list them.")
+    ] = None,
     parameters: Annotated[list[str] | None, Argument(metavar="KEY=VALUE...")] = None,
     data: DataOption = "data",
+    queries: QueriesOption = None,
+    config: ConfigOption = None,
     *,
     output: Output,
 ) -> None:
-    """Run a named query. With no name, list them with their parameters."""
-    from oddsbase.dataset.query.definitions import named_queries
+    """Run a named query, ours or yours. With no name, list them with their parameters."""
+    from oddsbase.dataset.query.answers import run_definition
+    from oddsbase.dataset.query.definitions import runnable
 
+    library = _library(queries, config)
     if name is None:
-        rows = [(q.name, q.usage, q.summary) for q in named_queries().values()]
+        rows = [(q.name, q.usage, q.summary) for q in runnable(library).values()]
         output.rows(["name", "parameters", "description"], rows)
         return
-    from oddsbase.dataset.query.answers import run_query
-
+    found = _definition(name, library)
+    if found is None or not (found.is_users or found.is_table_macro):
+        raise unknown("query", name, runnable(library))
     given: dict[str, str] = {}
     for parameter in parameters or []:
         key, equals, value = parameter.partition("=")
@@ -64,55 +83,168 @@ def query(
             raise InputError(f"Write {parameter.strip()!r} as key=value, with no space.")
         if given.setdefault(key, value) != value:
             raise InputError(f"{key} is given twice. Keep one.")
-    run_query(data, name.lower().replace("-", "_"), given, _delivery(output))
+    if not given and (given := found.example):
+        notice(f"This is the example, {' '.join(map('='.join, given.items()))}.")
+    run_definition(data, found, given, _delivery(output), library)
 
 
 @prints_rows
 def tables(
-    name: Annotated[str | None, Argument(metavar="TABLE", help="Show its columns.")] = None,
+    name: Annotated[
+        str | None, Argument(metavar="NAME", help="A table, view, named query or macro.")
+    ] = None,
     data: DataOption = "data",
+    queries: QueriesOption = None,
+    config: ConfigOption = None,
     *,
     output: Output,
 ) -> None:
-    """List the dataset's tables, or the columns of one table or view."""
-    from oddsbase.dataset.query.answers import run_sql
+    """List the dataset's tables, or describe the columns of one table, view, query or macro."""
     from oddsbase.dataset.query.catalog import not_in_dataset, open_source
-    from oddsbase.dataset.query.definitions import views
+    from oddsbase.dataset.query.definitions import public_macros, views
 
+    library = _library(queries, config)
+    if name and (found := _definition(name, library)):
+        _describe(found, data, library, output)
+        return
     source = open_source(data)
     built = source.manifest.tables
     if name is None:
         rows = [(key, t.rows, t.coverage, t.description) for key, t in built.items()]
         output.rows(["table_name", "rows", "coverage", "description"], rows)
-    elif table := built.get(name):
+        if output.is_for_eyes:
+            print(f"\nViews: {', '.join(views())}.\nMacros: {', '.join(public_macros())}.")
+    elif table := built.get(name.lower()):
         columns = [
             (c["name"], c["type"], c["name"] in table.key, c["description"]) for c in table.columns
         ]
         output.rows(["column_name", "type", "key", "description"], columns)
         notice(f"Accuracy: {table.accuracy}")
-    elif name in views():
-        described = f"SELECT column_name, column_type AS type FROM (DESCRIBE {name})"
-        run_sql(data, described, _delivery(output))
-        notice(views()[name].summary)
     else:
-        raise not_in_dataset(name, source)
+        raise not_in_dataset(name, source, library)
 
 
-def _delivery(output: Output) -> Callable[["DuckDBPyRelation"], bool]:
+def shell(
+    data: DataOption = "data", queries: QueriesOption = None, config: ConfigOption = None
+) -> int:
+    """Open DuckDB's own command line, with every table, view and named query loaded.
+
+    It is DuckDB's program, so nothing there stops a COPY from overwriting the dataset.
+    """
+    from oddsbase.dataset.query.shell import open_shell
+
+    return open_shell(_local(data), _library(queries, config))
+
+
+def catalog(
+    file: Annotated[Path, Argument(metavar="FILE.duckdb")],
+    data: DataOption = "data",
+    queries: QueriesOption = None,
+    config: ConfigOption = None,
+) -> None:
+    """Write a database of the views and macros, for DBeaver, R or any other DuckDB client.
+
+    It names the dataset's files and copies no rows. Run this again after a build, or when the
+    dataset moves. Tables and views that you added to the database are kept.
+    """
+    from oddsbase.dataset.guards import refuse_inside_dataset
+    from oddsbase.dataset.query.catalog import while_current
+    from oddsbase.dataset.query.portable import write_catalog
+
+    refuse_inside_dataset(file)
+    library = _library(queries, config)
+    while_current(_local(data), lambda source: write_catalog(file, source, source.locate, library))
+    notice(f"Wrote {file}. Run this again after a build, or if {data} moves.")
+
+
+def _script(path: Path) -> str:
+    from oddsbase.readers.text import MAX_FILE_BYTES, decoded, read_text
+
+    if str(path) != "-":
+        return read_text(path)
+    if len(raw := sys.stdin.buffer.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+        raise InputError(f"The SQL is longer than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+    return decoded(raw, Path("Standard input"))
+
+
+def _local(data: str) -> str:
+    from oddsbase.dataset.query.catalog import is_remote
+
+    if is_remote(data):
+        raise InputError(
+            f"DuckDB's own programs need the dataset in a folder. `oddsbase fetch {data}` copies it"
+            " to one."
+        )
+    return data
+
+
+def _library(queries: list[str] | None, config: Path | None) -> dict[str, "Definition"]:
+    from oddsbase.dataset.config import listed_setting
+    from oddsbase.dataset.query.users_files import library_with
+
+    return library_with(listed_setting("queries", queries, config))
+
+
+def _definition(name: str, library: dict[str, "Definition"]) -> "Definition | None":
+    """The one of this name, or a file's. A file's definitions take over their names."""
+    from oddsbase.dataset.query.users_files import read_definitions
+
+    if not name.lower().endswith(".sql"):
+        found = library.get(name.lower()) or library.get(name.lower().replace("-", "_"))
+        return found if found and (found.is_users or found.columns or found.select) else None
+    definitions = read_definitions(Path(name).expanduser())
+    library.update((definition.name, definition) for definition in definitions)
+    return definitions[-1]
+
+
+def _describe(
+    definition: "Definition", data: str, library: dict[str, "Definition"], output: Output
+) -> None:
+    from oddsbase.dataset.query.answers import run_definition
+
+    def types_of(_: "DuckDBPyConnection", rows: "DuckDBPyRelation") -> dict[str, str | None]:
+        return dict(zip(rows.columns, map(str, rows.types), strict=True))
+
+    try:
+        types = run_definition(data, definition, definition.example, types_of, library)
+    except InputError as error:
+        if not definition.is_table_macro or not definition.columns:
+            raise
+        types = dict.fromkeys(definition.columns)
+        notice(f"The types are unknown until it can run. {error}")
+    rows = [(name, kind, definition.columns.get(name, "")) for name, kind in types.items()]
+    output.rows(["column_name", "type", "description"], rows)
+    usage = [f"{definition.name}({definition.signature})"] * definition.is_table_macro
+    usage += (f"  {name}: {text}" for name, text in definition.parameter_help.items())
+    notice("\n".join([definition.explanation, *usage]).strip())
+
+
+def _delivery(output: Output) -> "Consume[bool]":
     """What to do with a result: write it to the file, or else print it."""
+    from oddsbase.dataset.query.export import csv_lines, in_little_memory, streamed, write_rows
+
     if output.format == "table" and (output.limit or 0) > MAX_TABLE_ROWS:
         raise InputError(f"A table's limit is {MAX_TABLE_ROWS:,} rows. Use --format csv.")
     output = replace(output, is_unbounded=True)
+    file, wanted = output.file, output.rows_wanted
 
-    def deliver(result: "DuckDBPyRelation") -> bool:
-        result = result if output.rows_wanted is None else result.limit(output.rows_wanted)
-        if output.file and output.format in ("parquet", "csv"):
-            from oddsbase.dataset.query.export import write_rows
-
-            write_rows(result, output.file)
-            notice(f"Wrote {output.file}.")
+    def write(connection: "DuckDBPyConnection", rows: "DuckDBPyRelation") -> None:
+        if file and file.suffix.lower() in (".parquet", ".csv"):
+            write_rows(rows, file)
+            notice(f"Wrote {file}.")
+        elif output.format == "csv" and not file and wanted == output.limit:
+            batches = streamed(connection, csv_lines(rows))
+            output.rows(_names(rows), [])
+            sys.stdout.writelines("".join(line for (line,) in batch) for batch in batches)
         else:
-            output.rows(_names(result), result.iter_rows())
+            output.rows(_names(rows), chain.from_iterable(streamed(connection, rows)))
+
+    def deliver(connection: "DuckDBPyConnection", result: "DuckDBPyRelation") -> bool:
+        rows = result if wanted is None else result.limit(wanted)
+        if wanted is not None and wanted <= MAX_TABLE_ROWS:
+            write(connection, rows)
+        else:
+            in_little_memory(connection, lambda: write(connection, rows))
         return True
 
     return deliver

@@ -1,17 +1,16 @@
 """Where DuckDB and polars find a dataset's files."""
 
+import os
+import tempfile
 from collections.abc import Callable, Collection
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 
-from oddsbase.dataset.manifest import (
-    FileEntry,
-    command_for,
-    read_manifest,
-)
-from oddsbase.dataset.pins import pinned
+from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest, command_for, read_manifest
+from oddsbase.dataset.pins import Pin, hand_over, pinned
 from oddsbase.dataset.sqltext import literal, unglobbed
 from oddsbase.errors import OddsbaseError
 
@@ -24,10 +23,10 @@ Locate = Callable[[FileEntry], str]
 class Source:
     """A dataset as one manifest lists it."""
 
-    def __init__(self, folder: Path) -> None:
-        self.name = str(folder)
-        self.manifest = read_manifest(folder)
-        self._folder = folder.absolute()
+    def __init__(self, folder: Path, may_be_absent: bool = False) -> None:
+        self.name, self._folder = str(folder), folder.absolute()
+        self._is_absent = may_be_absent and not (folder / MANIFEST).exists()
+        self.manifest = Manifest() if self._is_absent else read_manifest(folder)
 
     def locate(self, file: FileEntry) -> str:
         """Where DuckDB finds the file."""
@@ -35,14 +34,17 @@ class Source:
 
     def hold(self, file: FileEntry) -> str:
         """The same, but still good after a build has replaced the file, where that can be had."""
-        return pinned(self._folder / file.path) or self.locate(file)
+        if pin := pinned(self._folder / file.path):
+            self._pins.append(pin)
+        return pin.path if pin else self.locate(file)
+
+    def hold_as_long_as(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Files are otherwise held for as long as this object lives."""
+        if self._pins:
+            hand_over(self._pins, connection)
 
     def new_connection(self) -> duckdb.DuckDBPyConnection:
-        # DuckDB would otherwise download extensions unasked.
-        return duckdb.connect(config={"autoinstall_known_extensions": False})
-
-    def create(self, connection: duckdb.DuckDBPyConnection, statements: str) -> None:
-        connection.execute(statements)
+        return new_connection()
 
     def select(self, files: list[FileEntry], locate: Locate, words: Collection[str]) -> str:
         """SQL for the rows of one table's files. `words` are those of the query to come."""
@@ -55,7 +57,7 @@ class Source:
         return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
 
     def is_current(self) -> bool:
-        return read_manifest(self._folder) == self.manifest
+        return self._is_absent or read_manifest(self._folder) == self.manifest
 
     def remedy(self, command: str, effect: str) -> str:
         return f"`{command_for(self.name, command)}` {effect}."
@@ -63,6 +65,16 @@ class Source:
     def failure(self) -> OddsbaseError | None:
         """Why a read failed, if more is known than DuckDB says."""
         return None
+
+    @cached_property
+    def _pins(self) -> list[Pin]:
+        return []
+
+
+def new_connection() -> duckdb.DuckDBPyConnection:
+    """By default, DuckDB would download extensions unasked, and spill into ./.tmp."""
+    spill = os.path.join(tempfile.gettempdir(), f"oddsbase-{os.urandom(8).hex()}")
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
 
 
 def read_files(files: list[FileEntry], locate: Locate) -> str:

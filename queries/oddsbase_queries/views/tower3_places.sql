@@ -1,6 +1,20 @@
 -- Every place of every player in tower3, beside ICM's.
 --
--- The game is fair, so place 1 is stack/total. mean_rounds counts rounds until the first ruin.
+-- The game is fair, so place 1 is stack/total.
+--
+-- .total The chips in play.
+-- .stack_1 The largest stack.
+-- .stack_2 The middle stack.
+-- .stack_3 The smallest stack.
+-- .player The player, numbered as the stacks are.
+-- .stack The player's own stack.
+-- .place_1 The chance of winning.
+-- .place_2 The chance of finishing second.
+-- .place_3 The chance of being ruined first.
+-- .icm_place_1 ICM's chance of winning.
+-- .icm_place_2 ICM's chance of finishing second.
+-- .icm_place_3 ICM's chance of finishing last.
+-- .mean_rounds The mean number of rounds until the first ruin.
 CREATE VIEW tower3_places AS
 WITH seats AS (
     SELECT

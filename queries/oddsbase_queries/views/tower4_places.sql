@@ -1,4 +1,21 @@
 -- Every place of every player in tower4, beside ICM's.
+--
+-- .total The chips in play.
+-- .stack_1 The largest stack.
+-- .stack_2 The second largest stack.
+-- .stack_3 The third largest stack.
+-- .stack_4 The smallest stack.
+-- .player The player, numbered as the stacks are.
+-- .stack The player's own stack.
+-- .place_1 The chance of winning.
+-- .place_2 The chance of finishing second.
+-- .place_3 The chance of finishing third.
+-- .place_4 The chance of being ruined first.
+-- .icm_place_1 ICM's chance of winning.
+-- .icm_place_2 ICM's chance of finishing second.
+-- .icm_place_3 ICM's chance of finishing third.
+-- .icm_place_4 ICM's chance of finishing last.
+-- .mean_rounds The mean number of rounds until the first ruin.
 CREATE VIEW tower4_places AS
 WITH seats AS (
     SELECT *,

@@ -1,70 +1,120 @@
 """Run a user's SQL or a named query, creating only what it names."""
 
-import os
 import re
-import tempfile
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 import duckdb
 
 from oddsbase.dataset.manifest import FileEntry
-from oddsbase.dataset.query.catalog import (
-    Location,
-    T,
-    define,
-    missing_table,
-    not_in_dataset,
-    while_current,
+from oddsbase.dataset.query.catalog import Location, T, missing_table, not_in_dataset, while_current
+from oddsbase.dataset.query.definitions import (
+    Definition,
+    Library,
+    all_definitions,
+    named_queries,
+    words_in,
 )
-from oddsbase.dataset.query.definitions import named_queries, words_in
+from oddsbase.dataset.query.interrupts import interruptible
+from oddsbase.dataset.query.loading import define, message_of
+from oddsbase.dataset.query.tokens import statements_in
+from oddsbase.dataset.query.unbuilt import why_empty
 from oddsbase.dataset.source import Source
-from oddsbase.dataset.sqltext import literal
+from oddsbase.dataset.sqltext import identifier, literal
 from oddsbase.errors import InputError, unknown
+from oddsbase.progress import notice
 
-Consume = Callable[[duckdb.DuckDBPyRelation], T]
+Consume = Callable[[duckdb.DuckDBPyConnection, duckdb.DuckDBPyRelation], T]
 
 # SQL that may look at the catalog, or make up a name as it runs, gets everything.
 _NEEDS_ALL = re.compile(
     r"\b(show|describe|pragma|export|information_schema|query|query_table|(duckdb|pg|sqlite)_\w+)\b",
     re.IGNORECASE,
 )
-_EQUALS = re.compile(rf"\b(?:{'|'.join(named_queries())})\s*\([^)]*?(\w+)\s*=(?!>)")
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_NEED_NO_DATASET = {"three_places", "brownian_first_out"}
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 
 
-def run_sql(path: Location, sql: str, consume: Consume[T]) -> T | None:
+def run_sql(
+    path: Location, sql: str, consume: Consume[T], library: Library | None = None
+) -> T | None:
     """Give the rows of the last statement, if it has any, to `consume`."""
-    if {"copy", "export"}.intersection(words_in(sql)):
-        from oddsbase.dataset.query.export import check_copies
-
-        check_copies(sql)
-    return while_current(path, lambda source: _run(source, sql, consume))
-
-
-def run_query(path: Location, name: str, given: Mapping[str, str], consume: Consume[T]) -> T | None:
-    """The same for a named query, with its parameters as they were typed."""
-    if name not in named_queries():
-        raise unknown("query", name, named_queries())
-    defaults = named_queries()[name].defaults
-    for key in given:
-        if not defaults:
-            raise InputError(f"{name} takes no parameters, and was given {key}.")
-        if key not in defaults:
-            raise unknown(f"parameter of {name}:", key, defaults)
-    arguments = {key: _as_sql(text, defaults[key]) for key, text in given.items()}
-    call = ", ".join(f"{key} := {value}" for key, value in arguments.items())
+    definitions = library or all_definitions()
+    words = words_in(sql)
+    if not (statements := statements_in(sql)):
+        raise InputError('The SQL is empty. Try "FROM tower3 LIMIT 5".')
 
     def attempt(source: Source) -> T | None:
-        keep = _files_for(source, defaults | arguments)
-        return _run(source, f"FROM {name}({call})", consume, [name], keep)
+        with _session(source, sql, definitions) as connection:
+            named = None if _NEEDS_ALL.search(sql) else words
+            define(connection, source, source.locate, named, library=definitions)
+            for statement in statements[:-1]:
+                connection.execute(_checked(connection, statement)).fetchall()
+            rows: duckdb.DuckDBPyRelation | None
+            if (rows := connection.sql(_checked(connection, statements[-1]))) is None:
+                return None
+            cause = why_empty(statements[-1], source, definitions)
+            if cause and not rows.limit(1).fetchall():
+                notice(f"There are no rows. {cause}")
+            return consume(connection, rows)
 
-    return while_current(path, attempt)
+    return while_current(path, attempt, may_be_absent=bool(_NEED_NO_DATASET.intersection(words)))
+
+
+def run_query(
+    path: Location,
+    name: str,
+    given: Mapping[str, str],
+    consume: Callable[[duckdb.DuckDBPyRelation], T],
+) -> T:
+    """One of our named queries, for a caller that takes its rows all at once."""
+    library = all_definitions()
+    return run_definition(path, library[name], given, lambda _, rows: consume(rows), library)
+
+
+def run_definition(
+    path: Location,
+    query: Definition,
+    given: Mapping[str, str],
+    consume: Consume[T],
+    library: Library,
+) -> T:
+    """A named query or a view, with its parameters as they were typed."""
+    arguments = _arguments(query, given)
+    call = ", ".join(f"{identifier(key)} := {value}" for key, value in arguments.items())
+    sql = f"FROM {identifier(query.name)}" + ("" if query.is_view else f"({call})")
+
+    def attempt(source: Source) -> T:
+        # What a user's query does with its parameters is unknown, so it gets every file.
+        keep = None if query.is_users else _files_for(source, query.defaults | arguments)
+        with _session(source, sql, library) as connection:
+            define(connection, source, source.locate, [query.name], keep, library)
+            return consume(connection, connection.sql(sql))
+
+    needs_none = _NEED_NO_DATASET.intersection([query.name, *query.words])
+    return while_current(path, attempt, bool(needs_none) and query.name not in named_queries())
+
+
+def _arguments(query: Definition, given: Mapping[str, str]) -> dict[str, str]:
+    for key in given:
+        if not query.parameters:
+            raise InputError(f"{query.name} takes no parameters, and was given {key}.")
+        if key not in query.parameters:
+            raise unknown(f"parameter of {query.name}:", key, query.parameters)
+    if missing := [key for key in query.parameters if key not in (*given, *query.defaults)]:
+        raise InputError(f"{query.name} needs {' '.join(f'{key}=VALUE' for key in missing)}.")
+    return {key: _as_sql(text, query.defaults.get(key, "")) for key, text in given.items()}
 
 
 def _as_sql(text: str, default: str) -> str:
-    is_number = _NUMBER.fullmatch(text) and not default.startswith("'")
-    return text if is_number else literal(text)
+    """A value as typed is a string, unless it is plainly of the kind that the default is."""
+    plain = _NUMBER
+    if default.startswith("["):
+        plain = rf"\[ *{_NUMBER}( *, *{_NUMBER})* *\]"
+    elif default.lower() in ("true", "false"):
+        plain = "true|false"
+    is_plain = re.fullmatch(plain, text, re.IGNORECASE | re.ASCII) and not default.startswith("'")
+    return text if is_plain else literal(text)
 
 
 def _files_for(source: Source, arguments: Mapping[str, str]) -> Callable[[FileEntry], bool]:
@@ -87,33 +137,31 @@ def _files_for(source: Source, arguments: Mapping[str, str]) -> Callable[[FileEn
     return keep
 
 
-def _run(
-    source: Source,
-    sql: str,
-    consume: Consume[T],
-    words: list[str] | None = None,
-    keep: Callable[[FileEntry], bool] | None = None,
-) -> T | None:
-    if words is None and not _NEEDS_ALL.search(sql):
-        words = words_in(sql)
-    with source.new_connection() as connection:
-        # DuckDB spills into ./.tmp by default, and draws its progress bar among the results.
-        spill = Path(tempfile.gettempdir(), f"oddsbase-{os.urandom(8).hex()}")
+def _checked(connection: duckdb.DuckDBPyConnection, statement: str) -> str:
+    if not {"copy", "export"}.intersection(words_in(statement)):
+        return statement
+    from oddsbase.dataset.query.copies import with_targets_checked
+
+    return with_targets_checked(connection, statement)
+
+
+@contextmanager
+def _session(source: Source, sql: str, library: Library) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection for one command, which Ctrl-C stops, and whose errors are put plainly."""
+    with source.new_connection() as connection, interruptible(connection):
+        # DuckDB would draw its progress bar among the results.
         connection.execute(
-            f"SET temp_directory = {literal(str(spill))}; SET enable_progress_bar = false;"
-            " SET python_enable_replacements = false"
+            "SET enable_progress_bar = false; SET python_enable_replacements = false"
         )
         try:
-            define(connection, source, source.locate, words, keep)
-            rows: duckdb.DuckDBPyRelation | None = connection.sql(sql)
-            return None if rows is None else consume(rows)
+            yield connection
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
             if ".parquet" in str(error):
                 raise  # perhaps the dataset's fault
             if table := missing_table(error):
-                raise not_in_dataset(table, source) from error
-            message = str(error).partition("\n\n")[0].removeprefix("Invalid Input Error: ")
-            lines = message.splitlines()[:2]
-            if isinstance(error, duckdb.BinderException) and (slip := _EQUALS.search(sql)):
+                raise not_in_dataset(table, source, library) from error
+            lines = message_of(error).splitlines()
+            equals = rf"\b(?:{'|'.join(map(re.escape, library))})\s*\([^)]*?(\w+)\s*=(?!>)"
+            if isinstance(error, duckdb.BinderException) and (slip := re.search(equals, sql)):
                 lines[1:] = [f"Give a query's parameter as {slip[1]} := value, not with =."]
             raise InputError("\n".join(lines)) from error

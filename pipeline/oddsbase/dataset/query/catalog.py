@@ -2,21 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 import duckdb
 
-from oddsbase.dataset.manifest import (
-    FileEntry,
-    Manifest,
-    folder_named,
-    is_address,
-    or_default,
-)
-from oddsbase.dataset.query.definitions import Definition, all_definitions, needed_by, views
+from oddsbase.dataset.manifest import folder_named, is_address, or_default
+from oddsbase.dataset.query import loading
+from oddsbase.dataset.query.definitions import Library, all_definitions, names_reached, views
 from oddsbase.dataset.source import Locate, Source
-from oddsbase.dataset.sqltext import literal
+from oddsbase.dataset.sqltext import identifier
 from oddsbase.dataset.versions import dataset_in
 from oddsbase.errors import InputError, OddsbaseError, unknown
 
@@ -29,13 +24,19 @@ T = TypeVar("T")
 _MISSING_TABLE = re.compile(r'Table with name "?(\w+)"? does not exist')
 
 
-def open_source(path: Location) -> Source:
+def is_remote(path: Location) -> bool:
+    """Whether only this package can read it, and DuckDB alone can't."""
     name = or_default(path)
-    if is_address(name):
+    return is_address(name) or os.fspath(name).lower().endswith(".zip")
+
+
+def open_source(path: Location, may_be_absent: bool = False) -> Source:
+    name = or_default(path)
+    if is_remote(name):
         from oddsbase.dataset.remote.source import RemoteSource
 
         return RemoteSource(os.fspath(name))
-    return Source(dataset_in(folder_named(name)))
+    return Source(dataset_in(folder_named(name)), may_be_absent)
 
 
 def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
@@ -43,12 +44,13 @@ def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
 
     `path` is the dataset's folder, or a release's address: by default `$ODDSBASE_DATA`, else
     `data`. The connection keeps to the dataset as it was when opened. Connect again to see a later
-    build.
+    build. Closing it releases the dataset's files.
     """
 
     def attempt(source: Source) -> duckdb.DuckDBPyConnection:
         connection = source.new_connection()
-        define(connection, source, source.hold)
+        loading.define(connection, source, source.hold)
+        source.hold_as_long_as(connection)
         return connection
 
     return while_current(path, attempt)
@@ -62,16 +64,16 @@ def scan(table: str, path: Location = None) -> "pl.LazyFrame":
     if table not in views():
         raise not_in_dataset(table, source)
     try:
-        rows: pl.LazyFrame = connect(path).table(table).pl(lazy=True)
+        rows: pl.LazyFrame = connect(path).table(identifier(table)).pl(lazy=True)
     except duckdb.CatalogException:
         raise not_in_dataset(table, source) from None
     return rows
 
 
-def while_current(path: Location, attempt: Callable[[Source], T]) -> T:
+def while_current(path: Location, attempt: Callable[[Source], T], may_be_absent: bool = False) -> T:
     """Try again if a build took a file away after the manifest was read."""
     while True:
-        source = open_source(path)
+        source = open_source(path, may_be_absent)
         try:
             return attempt(source)
         except duckdb.Error as error:
@@ -87,52 +89,19 @@ def while_current(path: Location, attempt: Callable[[Source], T]) -> T:
             raise kind(first_line(error)) from error
 
 
-def define(
-    connection: duckdb.DuckDBPyConnection,
-    source: Source,
-    locate: Locate,
-    words: Collection[str] | None = None,
-    keep: Callable[[FileEntry], bool] | None = None,
-) -> list[str]:
-    """Create the tables, views and queries that `words` name, or all. Returns the statements.
-
-    What needs a table that the dataset lacks is left out, and a named query then says why when it
-    is called. `keep` narrows the files that a table's view reads.
-    """
-    manifest = source.manifest
-    asked = ["stack_1"] if words is None else words
-    words = [*manifest.tables, *all_definitions()] if words is None else words
-    definitions = needed_by(words)
-    named = set(words).union(*(definition.words for definition in definitions))
-    statements = list(_coverage_macros(manifest)) if definitions or "built_totals" in named else []
-    for name, table in manifest.tables.items():
-        if name in named:
-            files = list(filter(keep, table.files)) or table.files[:1]
-            rows = source.select(files, locate, asked)
-            statements.append(f"CREATE VIEW {name} AS {rows};\n")
-    lacks: dict[str, str] = {}
-    for definition in definitions:
-        absent = _tables_read(connection, definition) - {*manifest.tables, *all_definitions()}
-        absent.update(lacks[word] for word in definition.words if word in lacks)
-        if not absent:
-            statements.append(definition.text)
-            continue
-        lacks[definition.name] = min(absent)
-        if definition.is_table_macro:
-            statements.append(_stand_in(definition, min(absent)))
-    source.create(connection, "".join(statements))
-    return statements
-
-
-def not_in_dataset(name: str, source: Source) -> InputError:
+def not_in_dataset(name: str, source: Source, library: Library | None = None) -> InputError:
     """Why there is no table or view of this name."""
     from oddsbase.tables.registry import all_tables
 
-    words = {name}.union(*(definition.words for definition in needed_by([name])))
+    library = library or all_definitions()
+    words = names_reached([name.lower()], library)
     if lacking := sorted(words & all_tables().keys() - source.manifest.tables.keys()):
         remedy = source.remedy(f"build --only {' --only '.join(lacking)}", "adds it")
         return InputError(f"{source.name} has no table {', '.join(lacking)}. {remedy}")
-    return unknown("table", name, [*source.manifest.tables, *views()])
+    if (macro := library.get(name.lower())) and macro.is_table_macro:
+        return InputError(f"{name} is a named query. Call it as {name}({macro.signature}).")
+    choices = [*source.manifest.tables, *(key for key, d in library.items() if d.is_view)]
+    return unknown("table", name, choices)
 
 
 def missing_table(error: duckdb.Error) -> str | None:
@@ -144,40 +113,7 @@ def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
 
 
-def _tables_read(connection: duckdb.DuckDBPyConnection, definition: Definition) -> set[str]:
-    """By DuckDB's parser. Creating a macro doesn't always reveal that it lacks a table."""
-    if not definition.select:
-        return set()
-    [(tree,)] = connection.execute(
-        f"SELECT json_serialize_sql({literal(definition.select)})"
-    ).fetchall()
-    tables, subqueries = (
-        set(re.findall(rf'"{key}":"(\w+)"', tree)) for key in ("table_name", "key")
-    )
-    return tables - subqueries
-
-
-def _stand_in(query: Definition, table: str) -> str:
-    message = (
-        f"{query.name} needs the table {table}, which this dataset lacks."
-        f" `oddsbase build --only {table}` adds it."
-    )
-    # DuckDB evaluates this when the macro is called, and not now, because it holds a parameter.
-    signature = ", ".join(filter(None, [query.signature, f"_lacks := {literal(message)}"]))
-    return f"CREATE MACRO {query.name}({signature}) AS TABLE FROM range(error(_lacks)::BIGINT);\n"
-
-
-def _coverage_macros(manifest: Manifest) -> Iterator[str]:
-    """What is built, as constants, so that a query can check its parameters before it reads."""
-    totals, games = [], []
-    for name, table in manifest.tables.items():
-        if spans := [list(span) for span in table.covers.totals]:
-            totals.append(f"\n    WHEN '{name}' THEN {spans}")
-        if pairs := [f"[{literal(g.board)}, {literal(g.rules)}]" for g in table.covers.games]:
-            games.append(f"\n    WHEN '{name}' THEN [{', '.join(pairs)}]")
-    for macro, cases, kind in ("built_totals", totals, "BIGINT"), ("built_games", games, "VARCHAR"):
-        body = f"CASE table_name{''.join(cases)}\n    ELSE [] END" if cases else "[]"
-        yield f"CREATE MACRO {macro}(table_name) AS ({body})::{kind}[][];\n"
-    cubes = manifest.tables["snakes_cube"].covers.games if "snakes_cube" in manifest.tables else ()
-    limits = [game.cube_limit or 1 for game in cubes]  # in the order of built_games
-    yield f"CREATE MACRO built_cube_limits() AS {limits}::BIGINT[];\n"
+def define(connection: duckdb.DuckDBPyConnection, source: Source, locate: Locate) -> list[str]:
+    """Create everything, and return the statements that hold no path."""
+    texts = (definition.text for definition in loading.define(connection, source, locate))
+    return [*loading.coverage_macros(source.manifest), *texts]

@@ -7,6 +7,7 @@ import duckdb
 
 from oddsbase.dataset.manifest import TableEntry, read_manifest
 from oddsbase.dataset.query.catalog import first_line
+from oddsbase.dataset.source import new_connection
 from oddsbase.dataset.sqltext import identifier, literal, unglobbed
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of
@@ -61,7 +62,7 @@ def _compare(
         FULL JOIN (SELECT *, true AS in_new FROM {_rest(new_files, same)}) AS new
         USING ({", ".join(map(identifier, after.key))})"""
     try:
-        with duckdb.connect() as connection:
+        with new_connection() as connection:
             connection.execute("SET enable_progress_bar = false")
             return Difference(name, *connection.execute(sql).fetchall()[0])
     except duckdb.Error as error:

@@ -1,54 +1,91 @@
-"""Stream a query's rows to a file."""
+"""Stream a query's rows, in their order and in little memory, however many there are."""
 
 import os
-import re
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 import duckdb
 
-from oddsbase.dataset.guards import refuse_inside_dataset
-from oddsbase.dataset.manifest import MANIFEST
-from oddsbase.dataset.query.definitions import words_in
 from oddsbase.dataset.sqltext import identifier, literal
-from oddsbase.errors import InputError
+from oddsbase.errors import OddsbaseError
 from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
 
-_COPY_TARGET = re.compile(r"""\b(TO|DATABASE)\s*(['"]|\$\$)((?:(?!\2).|\2\2)*)\2""", re.IGNORECASE)
+T = TypeVar("T")
+
+# Past this DuckDB spills to disk, or waits for the writer. Each thread needs more on top of it.
+MEMORY_LIMIT = "200MB"
+MAX_THREADS = 8
+_BATCH_ROWS = 2048
+_NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
 
 
-def check_copies(sql: str) -> None:
-    """Refuse a COPY or EXPORT into a dataset. DuckDB has no setting that would."""
-    for _, quote, target in _COPY_TARGET.findall(sql):
-        path = Path(os.path.expanduser(target.replace(quote * 2, quote)))
-        refuse_inside_dataset(path)
-        # With OVERWRITE, DuckDB first deletes every file below the folder.
-        if "overwrite" in words_in(sql) and (held := next(path.rglob(MANIFEST), None)):
-            raise InputError(
-                f"Refusing to overwrite {path}: that would delete the dataset in {held.parent}."
-                " Choose another folder."
-            )
+def in_little_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], T]) -> T:
+    """Some steps, such as a huge list(), can't spill. Those then get the memory that they need."""
+    [(usual,)] = connection.execute("SELECT current_setting('memory_limit')").fetchall()
+    if (os.cpu_count() or 1) > MAX_THREADS:
+        connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
+    try:
+        connection.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
+        return work()
+    except duckdb.OutOfMemoryException:
+        connection.execute(f"SET memory_limit = {literal(usual)}")
+        return work()
+
+
+def streamed(
+    connection: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation
+) -> Iterator[list[tuple[Any, ...]]]:
+    """Batches of rows, starting at once. A relation's own iterator first stores them all."""
+    first = connection.execute(rows.sql_query()).fetchmany(_BATCH_ROWS)
+
+    def batches() -> Iterator[list[tuple[Any, ...]]]:
+        yield first
+        try:
+            while batch := connection.fetchmany(_BATCH_ROWS):
+                yield batch
+        except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+            # As DuckDB's own error it would start the query again, and repeat the rows so far.
+            cause = str(error).partition("\n")[0]
+            raise OddsbaseError(f"The rows stop short: {cause}\nRun it again.") from error
+
+    return batches()
 
 
 def write_rows(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
     with replacing(path.absolute()) as temporary:
         if path.suffix.lower() == ".parquet":
-            rows.write_parquet(str(temporary), compression="zstd")
+            rows.write_parquet(str(temporary), compression="zstd", use_tmp_file=False)
         else:
-            _as_text(rows).write_csv(str(temporary), header=True)
+            names = (identifier(csv_text(name)) for name in rows.columns)
+            cells = (f"{cell} AS {name}" for cell, name in zip(_cells(rows), names, strict=True))
+            rows.project(", ".join(cells)).write_csv(str(temporary), header=True)
 
 
-def _as_text(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
-    """`files.csv_text`, in SQL."""
+def csv_lines(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Each row as one line of CSV, which DuckDB makes several times quicker than Python."""
 
-    def column(position: int, name: str, kind: str) -> str:
-        cell = f"#{position}"
-        if kind == "VARCHAR":
-            cell = (
-                f"CASE WHEN regexp_matches({cell}, {literal(FORMULA_START)})"
-                f" AND NOT regexp_matches({cell}, {literal(SIGNED_NUMBER)})"
-                f" THEN '''' || {cell} ELSE {cell} END"
-            )
-        return f"{cell} AS {identifier(csv_text(name))}"
+    def quoted(cell: str) -> str:
+        if cell.startswith("#"):
+            return f"coalesce({cell}::VARCHAR, '')"
+        return (
+            f"""CASE WHEN regexp_matches({cell}, '[",\\r\\n]')"""
+            f""" THEN '"' || replace({cell}, '"', '""') || '"' ELSE coalesce({cell}, '') END"""
+        )
 
-    columns = enumerate(zip(rows.columns, map(str, rows.types), strict=True), start=1)
-    return rows.project(", ".join(column(i, name, kind) for i, (name, kind) in columns))
+    line = f"concat_ws(',', {', '.join(map(quoted, _cells(rows)))})"
+    # A reader would skip an empty line.
+    return rows.project(f"""coalesce(nullif({line}, ''), '""') || chr(10)""")
+
+
+def _cells(rows: duckdb.DuckDBPyRelation) -> Iterator[str]:
+    """`files.csv_text` in SQL, for every column but the numbers: an ENUM or a BLOB is text too."""
+    for position, kind in enumerate(rows.types, start=1):
+        text = f"#{position}::VARCHAR"
+        yield (
+            f"#{position}"
+            if kind.id in _NUMBERS
+            else f"CASE WHEN regexp_matches({text}, {literal(FORMULA_START)})"
+            f" AND NOT regexp_matches({text}, {literal(SIGNED_NUMBER)})"
+            f" THEN '''' || {text} ELSE {text} END"
+        )

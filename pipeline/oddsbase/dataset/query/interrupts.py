@@ -1,0 +1,56 @@
+"""Let Ctrl-C stop a running query."""
+
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import duckdb
+
+
+@contextmanager
+def tidy_on_sigterm() -> Iterator[None]:
+    """Leave by an exception, so that temporary files and child processes are cleared away."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """Python runs no signal handler until DuckDB returns, so a thread makes it return."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    hear, tell = socket.socketpair()
+    signalled, finished = threading.Event(), threading.Event()
+
+    def watch() -> None:
+        while number := hear.recv(1):
+            if number[0] in (signal.SIGINT, signal.SIGTERM):
+                signalled.set()
+                # Again and again, because a query that is only starting forgets an interrupt.
+                while not finished.wait(0.02):
+                    connection.interrupt()
+
+    tell.setblocking(False)
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    before = signal.set_wakeup_fd(tell.fileno())
+    try:
+        with tidy_on_sigterm():
+            yield
+    except duckdb.Error:
+        if signalled.is_set():  # the handler ran in a callback, and DuckDB reworded its exception
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.set_wakeup_fd(before)
+        finished.set()
+        tell.close()
+        watcher.join()
+        hear.close()

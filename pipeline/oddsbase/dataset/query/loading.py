@@ -1,0 +1,134 @@
+"""The statements that create a dataset's tables, views and queries in DuckDB."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+import duckdb
+
+from oddsbase.dataset.manifest import FileEntry, Manifest
+from oddsbase.dataset.query.definitions import (
+    Definition,
+    Library,
+    all_definitions,
+    names_reached,
+    needed_by,
+)
+from oddsbase.dataset.query.users_files import refuse_slips
+from oddsbase.dataset.source import Locate, Source
+from oddsbase.dataset.sqltext import identifier, literal
+from oddsbase.errors import InputError
+
+
+def define(
+    connection: duckdb.DuckDBPyConnection,
+    source: Source,
+    locate: Locate,
+    words: Collection[str] | None = None,
+    keep: Callable[[FileEntry], bool] | None = None,
+    library: Library | None = None,
+) -> list[Definition]:
+    """Create the tables, views and queries that `words` name, or all. Returns those that work.
+
+    What needs a table that the dataset lacks is left out, and a named query then says why when it
+    is called. `keep` narrows the files that a table's view reads.
+    """
+    manifest, library = source.manifest, library or all_definitions()
+    asked = ["stack_1"] if words is None else words
+    words = [*manifest.tables, *library] if words is None else words
+    definitions, named = needed_by(words, library), names_reached(words, library)
+    statements = list(coverage_macros(manifest)) if definitions or "built_totals" in named else []
+    for name, table in manifest.tables.items():
+        if name in named:
+            files = list(filter(keep, table.files)) or table.files[:1]
+            rows = source.select(files, locate, asked)
+            statements.append(f"CREATE OR REPLACE VIEW {identifier(name)} AS {rows};\n")
+    connection.execute("".join(statements))
+    lacks = tables_lacked(connection, manifest, definitions)
+    for definition in definitions:
+        if definition.is_users:
+            _create_users(connection, manifest, definition, lacks.get(definition.name))
+        else:
+            connection.execute(statement_of(definition, lacks.get(definition.name)))
+    return [definition for definition in definitions if definition.name not in lacks]
+
+
+def tables_lacked(
+    connection: duckdb.DuckDBPyConnection, manifest: Manifest, definitions: Iterable[Definition]
+) -> dict[str, str]:
+    """For each definition that can't work, a table that it needs. Each follows those it uses."""
+    lacks: dict[str, str] = {}
+    known = set(manifest.tables)
+    for definition in definitions:
+        absent = _tables_read(connection, definition) - known
+        absent.update(lacks[word] for word in definition.words if word in lacks)
+        known.add(definition.name)
+        if absent:
+            lacks[definition.name] = min(absent)
+    return lacks
+
+
+def statement_of(definition: Definition, lacked: str | None) -> str:
+    """Its own, or if it lacks a table, that of a query which says so."""
+    if lacked is None:
+        return definition.statement
+    if not definition.is_table_macro:
+        return ""
+    doubt = ", if it is one of oddsbase's" if definition.is_users else ""
+    message = (
+        f"{definition.name} needs the table {lacked}, which this dataset lacks."
+        f" `oddsbase build --only {lacked}` adds it{doubt}."
+    )
+    # DuckDB evaluates this when the macro is called, and not now, because it holds a parameter.
+    signature = ", ".join(filter(None, [definition.signature, f"_lacks := {literal(message)}"]))
+    return (
+        f"CREATE OR REPLACE MACRO {identifier(definition.name)}({signature}) AS TABLE"
+        " FROM range(error(_lacks)::BIGINT);\n"
+    )
+
+
+def coverage_macros(manifest: Manifest) -> Iterator[str]:
+    """What is built, as constants, so that a query can check its parameters before it reads."""
+    totals, games = [], []
+    for name, table in manifest.tables.items():
+        if spans := [list(span) for span in table.covers.totals]:
+            totals.append(f"\n    WHEN '{name}' THEN {spans}")
+        if pairs := [f"[{literal(g.board)}, {literal(g.rules)}]" for g in table.covers.games]:
+            games.append(f"\n    WHEN '{name}' THEN [{', '.join(pairs)}]")
+    for macro, cases, kind in ("built_totals", totals, "BIGINT"), ("built_games", games, "VARCHAR"):
+        body = f"CASE table_name{''.join(cases)}\n    ELSE [] END" if cases else "[]"
+        yield f"CREATE OR REPLACE MACRO {macro}(table_name) AS ({body})::{kind}[][];\n"
+    cubes = manifest.tables["snakes_cube"].covers.games if "snakes_cube" in manifest.tables else ()
+    limits = [game.cube_limit or 1 for game in cubes]  # in the order of built_games
+    yield f"CREATE OR REPLACE MACRO built_cube_limits() AS {limits}::BIGINT[];\n"
+
+
+def message_of(error: duckdb.Error) -> str:
+    """DuckDB's words for a mistake in some SQL, without its copy of that SQL."""
+    message = str(error).partition("\n\n")[0].removeprefix("Invalid Input Error: ")
+    return "\n".join(message.splitlines()[:2])
+
+
+def _create_users(
+    connection: duckdb.DuckDBPyConnection,
+    manifest: Manifest,
+    definition: Definition,
+    lacked: str | None,
+) -> None:
+    if definition.name in manifest.tables:
+        raise InputError(f"{definition.path} defines {definition.name}, a table. Rename it.")
+    refuse_slips(definition)
+    try:
+        connection.execute(statement_of(definition, lacked))
+    except duckdb.Error as error:
+        raise InputError(f"{definition.path}: {message_of(error)}") from error
+
+
+def _tables_read(connection: duckdb.DuckDBPyConnection, definition: Definition) -> set[str]:
+    """By DuckDB's parser. Creating a macro doesn't always reveal that it lacks a table."""
+    if not definition.select:
+        return set()
+    [(tree,)] = connection.execute(
+        f"SELECT lower(json_serialize_sql({literal(definition.select)}))"
+    ).fetchall()
+    tables = re.findall(r'"schema_name":"","table_name":"(\w+)"', tree)
+    return set(tables) - set(re.findall(r'"key":"(\w+)"', tree))

@@ -1,0 +1,39 @@
+-- tower3_places for every seating, sorted or not, so that it joins to stacks as they come.
+--
+-- The strict comparisons keep equal stacks from being seated twice.
+--
+-- .total The chips in play.
+-- .stack_1 Player 1's stack.
+-- .stack_2 Player 2's stack.
+-- .stack_3 Player 3's stack.
+-- .player The player, numbered as the stacks are.
+-- .stack The player's own stack.
+-- .place_1 The chance of winning.
+-- .place_2 The chance of finishing second.
+-- .place_3 The chance of being ruined first.
+-- .icm_place_1 ICM's chance of winning.
+-- .icm_place_2 ICM's chance of finishing second.
+-- .icm_place_3 ICM's chance of finishing last.
+-- .mean_rounds The mean number of rounds until the first ruin.
+CREATE VIEW tower3_seats AS
+FROM tower3_places
+UNION ALL
+SELECT total, stack_1, stack_3, stack_2, CASE player WHEN 1 THEN 1 WHEN 2 THEN 3 ELSE 2 END,
+    * EXCLUDE (total, stack_1, stack_2, stack_3, player)
+FROM tower3_places WHERE stack_2 > stack_3
+UNION ALL
+SELECT total, stack_2, stack_1, stack_3, CASE player WHEN 1 THEN 2 WHEN 2 THEN 1 ELSE 3 END,
+    * EXCLUDE (total, stack_1, stack_2, stack_3, player)
+FROM tower3_places WHERE stack_1 > stack_2
+UNION ALL
+SELECT total, stack_2, stack_3, stack_1, CASE player WHEN 1 THEN 3 WHEN 2 THEN 1 ELSE 2 END,
+    * EXCLUDE (total, stack_1, stack_2, stack_3, player)
+FROM tower3_places WHERE stack_1 > stack_2
+UNION ALL
+SELECT total, stack_3, stack_1, stack_2, CASE player WHEN 1 THEN 2 WHEN 2 THEN 3 ELSE 1 END,
+    * EXCLUDE (total, stack_1, stack_2, stack_3, player)
+FROM tower3_places WHERE stack_2 > stack_3
+UNION ALL
+SELECT total, stack_3, stack_2, stack_1, CASE player WHEN 1 THEN 3 WHEN 2 THEN 2 ELSE 1 END,
+    * EXCLUDE (total, stack_1, stack_2, stack_3, player)
+FROM tower3_places WHERE stack_1 > stack_2 AND stack_2 > stack_3;
