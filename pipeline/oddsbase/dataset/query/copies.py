@@ -98,8 +98,7 @@ def _as_path(connection: duckdb.DuckDBPyConnection, name: str) -> Path:
 
 def _check(path: Path, overwrites: bool) -> None:
     refuse_inside_dataset(path)
-    if path.is_dir():
-        refuse_inside_dataset(path / "data_0")
+    folders = [path] if path.is_dir() else []
     # With OVERWRITE, DuckDB first deletes every file below the folder, and follows links.
     for folder, below, files in os.walk(path, followlinks=True) if overwrites else ():
         if MANIFEST in files or POINTER in files or Path(folder, LOCK).exists():
@@ -107,5 +106,6 @@ def _check(path: Path, overwrites: bool) -> None:
                 f"Refusing to overwrite {path}: that would delete the dataset in {folder}."
                 " Choose another folder."
             )
-        for link in filter(os.path.islink, (Path(folder, name) for name in below)):
-            refuse_inside_dataset(link / "data_0")
+        folders += filter(os.path.islink, (Path(folder, name) for name in below))
+    for written in folders:
+        refuse_inside_dataset(written / "data_0")
