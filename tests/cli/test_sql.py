@@ -1,8 +1,10 @@
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 import polars as pl
+import psutil
 import pytest
 
 import oddsbase
@@ -34,6 +36,67 @@ def test_text_stays_text_in_csv(cli):
     cli("sql", query, "--output", "out.csv")
     expected = 'a,b,c,\'@d\n\'=1+1,-7/495,"x,""y""",-1\n'
     assert cli("sql", query, "--format", "csv").out == Path("out.csv").read_text() == expected
+
+
+@pytest.mark.parametrize(
+    "cell", ["'=1+1'::ENUM('=1+1')", "'=1+1'::BLOB", "union_value(a := '=1+1')", "'=1+1'::VARIANT"]
+)
+def test_no_type_reaches_csv_as_a_formula(cli, cell):
+    query = f"SELECT {cell} AS a, NULL AS b, 'x\ny' AS c"
+    cli("sql", query, "--output", "out.csv")
+    expected = 'a,b,c\n\'=1+1,,"x\ny"\n'
+    assert cli("sql", query, "--format", "csv").out == Path("out.csv").read_text() == expected
+
+
+@pytest.mark.parametrize(
+    "command", [["sql", "SELECT 'a_b' AS a"], ["query"], ["query", "rare_ruin"], ["tables"]]
+)
+@pytest.mark.parametrize(
+    ("format", "mark"), [("csv", ","), ("json", '": '), ("markdown", "| "), ("latex", r"\_")]
+)
+def test_every_command_takes_every_format(cli, command, format, mark):
+    printed = cli(*command, "--format", format, "--limit", 5).out
+    cli(*command, "--format", format, "--limit", 5, "--output", "out.txt")
+    assert printed == Path("out.txt").read_text(encoding="utf-8")
+    assert mark in printed or printed == "a\na_b\n"
+
+
+@pytest.mark.slow
+def test_an_export_keeps_its_order_when_it_spills(cli, monkeypatch):
+    monkeypatch.setattr("oddsbase.dataset.query.export.MEMORY_LIMIT", "40MB")
+    query = "SELECT hash(range) AS a FROM range(3000000) ORDER BY a"
+    assert cli("sql", query, "--output", "out.parquet").code == 0
+    column = pl.read_parquet("out.parquet")["a"]
+    assert len(column) == 3000000 and column.is_sorted()
+    unspillable = "SELECT len(list_distinct(list(range))) AS n FROM range(3000000)"
+    assert cli.rows("sql", unspillable) == [{"n": 3000000}]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["csv", "json"])
+def test_endless_rows_start_at_once_and_stop_with_their_reader(processes, dataset, format):
+    options = ["--format", format, "--data", dataset]
+    process = processes.start("sql", "FROM tower3_any, range(1000000000)", *options)
+    assert process.stdout.read(100_000)
+    assert psutil.Process(process.pid).memory_info().rss < 400e6
+    process.stdout.close()
+    assert (process.wait(60), process.stderr.read()) == (0, "")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("number", "options"), [(signal.SIGINT, []), (signal.SIGTERM, ["--output", "out.csv"])]
+)
+def test_a_signal_stops_a_running_query(processes, dataset, tmp_path, number, options):
+    script = "COPY (SELECT 1) TO 'started'; SELECT sum(hash(range)) FROM range(100000000000000)"
+    process = processes.start("sql", script, "--data", dataset, *options)
+    processes.wait_for((tmp_path / "started").exists)
+    running = psutil.Process(process.pid)
+    so_far = running.cpu_times().user
+    processes.wait_for(lambda: running.cpu_times().user > so_far + 0.2)
+    process.send_signal(number)
+    assert process.wait(30) == 128 + number
+    assert [path.name for path in tmp_path.iterdir()] == ["started"]
 
 
 def test_a_failed_query_leaves_the_old_output(cli):
@@ -87,6 +150,7 @@ def test_bad_input_gets_a_short_message(cli, arguments, cause):
     assert len(message.splitlines()) <= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["sql", "FROM tower3 LIMIT 1"], ["tables"]])
 def test_a_look_up_imports_no_heavy_library(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "oddsbase", *arguments]

@@ -1,3 +1,5 @@
+import gc
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -36,6 +38,7 @@ def test_the_folder_comes_from_the_environment(cli, dataset, monkeypatch):
     assert oddsbase.scan("tower3").select(pl.len()).collect().item() == row["n"] > 0
 
 
+@pytest.mark.slow
 def test_a_partial_dataset_says_what_it_lacks(cli, build):
     build(10, only=["tower3_orders"])
     for command in (
@@ -53,11 +56,9 @@ def test_a_partial_dataset_says_what_it_lacks(cli, build):
             connection.sql(f"FROM {name}()").fetchall()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", named_queries())
-def test_a_query_is_documented_and_is_the_same_in_sql(cli, dataset, name):
-    query = named_queries()[name]
-    assert query.summary.endswith(".")
-    assert list(query.parameter_help) == list(query.defaults)
+def test_a_query_is_the_same_in_sql(cli, dataset, name):
     rows = cli.rows("query", name, "--data", dataset)
     assert rows
     assert rows == cli.rows("sql", f"FROM {name}()", "--data", dataset)
@@ -72,6 +73,7 @@ def test_a_query_of_one_total_opens_no_other_totals_file(cli, build):
     assert "`oddsbase build` repairs it" in cli.refused("sql", COUNT, code=1)
 
 
+@pytest.mark.slow
 def test_scan_takes_views_too(dataset):
     for name in views():
         assert oddsbase.scan(name, dataset).head(2).collect().height == 2
@@ -86,6 +88,36 @@ def test_a_connection_keeps_its_dataset_while_a_build_replaces_it(build):
     build(12)
     assert connection.sql("SELECT max(total), count(*) FROM tower3").fetchall() == [(10, 31)]
     assert oddsbase.connect().sql("SELECT max(total) FROM tower3").fetchall() == [(12,)]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="files are held open through /proc")
+def test_files_are_held_for_just_as_long_as_they_can_be_read(build):
+    def held():
+        paths = [os.path.realpath(link) for link in Path("/proc/self/fd").iterdir()]
+        return [path for path in paths if path.startswith(str(Path.cwd()))]
+
+    build(10)
+    closed = oddsbase.connect()
+    closed.execute(COUNT).fetchall()
+    assert held()
+    closed.close()
+    assert not held()
+    cursor = oddsbase.connect().cursor()
+    gc.collect()
+    build(12)
+    assert cursor.execute(COUNT).fetchall() == [(31,)]
+    del cursor
+    assert not held()
+
+
+@pytest.mark.slow
+def test_a_connection_spills_outside_the_working_folder(cli, dataset):
+    with oddsbase.connect(dataset) as connection:
+        connection.execute("SET memory_limit = '20MB'; SET threads = 1")
+        connection.execute("CREATE TABLE t AS SELECT hash(range) FROM range(4000000)")
+        assert connection.execute("FROM duckdb_temporary_files()").fetchall()
+        assert not list(Path().iterdir())
 
 
 def test_a_query_that_a_commit_overtakes_starts_again(build):

@@ -8,9 +8,7 @@ FROM require(
         WHEN typeof(rules) <> 'VARCHAR' THEN wrong_parameter('rules', rules, 'a name')
         ELSE concat(
             'Board ', board, ' with rules ', rules, ' is not built: ', table_name, ' has ',
-            array_to_string(list_transform(
-                built_games(table_name), lambda game: game[1] || '/' || game[2]
-            ), ', '),
+            games_text(table_name),
             '. `oddsbase build --board BOARD --rules RULES` adds a game.'
         )
     END

@@ -1,0 +1,58 @@
+"""What every view, named query and public macro must do."""
+
+import pytest
+
+import oddsbase
+from oddsbase.dataset.query.definitions import named_queries, public_macros, views
+
+MACROS = named_queries() | public_macros()
+
+
+@pytest.fixture(scope="module")
+def db(dataset):
+    with oddsbase.connect(dataset) as connection:
+        yield connection
+
+
+@pytest.mark.parametrize("definition", (views() | MACROS).values(), ids=lambda d: d.name)
+def test_its_header_describes_its_real_columns(cli, dataset, db, definition):
+    call = "" if definition.is_view else f"({', '.join(definition.example.values())})"
+    real = db.sql(f"FROM {definition.name}{call}")
+    assert list(definition.columns) == real.columns
+    assert list(definition.parameter_help) == list(definition.parameters)
+    assert all(text.endswith(".") for text in [definition.summary, *definition.columns.values()])
+    assert cli.rows("tables", definition.name, "--data", dataset) == [
+        {"column_name": name, "type": str(kind), "description": definition.columns[name]}
+        for name, kind in zip(real.columns, real.types, strict=True)
+    ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name, macro in MACROS.items() if macro.parameters])
+def test_a_callers_names_do_not_change_its_rows(db, name):
+    """The caller has the macro's own names, for its columns and then for its table."""
+    macro = MACROS[name]
+    values = {key: "12" if sql == "NULL" else sql for key, sql in macro.defaults.items()}
+    values |= macro.example
+    mine = ", ".join(f'{sql} AS "{key}"' for key, sql in values.items())
+    expected = db.sql(f"SELECT count(*) FROM {name}({', '.join(values.values())})").fetchall()
+    words = macro.words
+    for alias in ["", *sorted({word for word in words if len(word) == 1 and word.isalpha()})]:
+        arguments = ", ".join(f'{alias}{"." * bool(alias)}"{key}"' for key in values)
+        lateral = f"SELECT count(*) FROM (SELECT {mine}) {alias}, {name}({arguments})"
+        assert db.execute(lateral).fetchall() == expected, lateral
+
+
+def test_the_macros_are_listed_and_run_as_queries(cli):
+    listed = {row["name"]: row["parameters"] for row in cli.rows("query")}
+    assert listed["brownian_first_out"] == "stack_1=N stack_2=N stack_3=N"
+    assert "require" not in listed
+    rows = cli.rows("query", "three_places", "a=1", "b=2", "c=1")
+    assert [row["place_3"] for row in rows] == pytest.approx([3 / 7, 1 / 7, 3 / 7])
+    assert "needs c=VALUE" in cli.refused("query", "three_places", "a=1", "b=2")
+    assert "the example" in cli("query", "three_places").err
+
+
+def test_a_query_is_described_without_its_table(cli):
+    [*_, last] = cli.rows("tables", "icm_deviation")
+    assert last == {"column_name": "ratio", "type": None, "description": "icm / tower."}
