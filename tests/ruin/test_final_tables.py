@@ -1,6 +1,6 @@
 """Extrapolation and sampling, and whether the uncertainties that they report are honest."""
 
-from math import inf
+from math import hypot, inf
 
 import numpy as np
 import pytest
@@ -13,9 +13,8 @@ from oddsbase.ruin.chains.totals import solve_total
 from oddsbase.ruin.formulas.rounds import moments
 from oddsbase.ruin.request import checked_request
 from oddsbase.ruin.rules import named_model
+from oddsbase.ruin.sampled.lengths import sample_rounds
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
-from oddsbase.ruin.sampled.play import play_rounds
-from oddsbase.ruin.sampled.sampling import sample_rounds
 
 NINE = (1500, 900, 700, 500, 400, 350, 300, 250, 100)
 LADDER = (180000, 150000, 120000, 90000, 70000, 55000, 45000, 38000, 32000)
@@ -107,20 +106,16 @@ def test_samples_are_within_their_uncertainty(model, bet, stacks):
 
 @pytest.mark.parametrize("stacks", [(10**9, 10**9, 3), (10**6, 300, 200)])
 def test_rare_long_games_are_not_missed(stacks):
-    mean, variance, error = sample_rounds(named_model("tower"), stacks, 0.03, 0)
+    mean, variance, *errors, _ = sample_rounds(named_model("tower"), stacks, 0.03, 0)
+    error = hypot(*errors)
     exact_mean, exact_variance = map(float, moments(stacks))
     assert abs(mean - exact_mean) < 3.5 * error <= 3.5 * 0.03 * mean
     assert variance == pytest.approx(exact_variance, rel=0.2)
 
 
 def test_leaps_last_as_long_as_single_antes():
-    games, rng = 20_000, np.random.default_rng(0)
-    start = np.tile([900.0, 500.0, 200.0], (games, 1))
-    meetings = np.array([(0, 1, 2), (1, 0, 2), (2, 0, 1)])
-    ends, rounds, _ = play_rounds(named_model("symmetric"), meetings, start, np.full(3, inf), rng)
-    assert (ends.sum(axis=1) == 1600).all()
-    assert (ends.min(axis=1) == 0).all()
-    assert abs(rounds.mean() - 900 * 500 * 200 / 1598) < 3.5 * rounds.std() / games**0.5
+    found = sample_rounds(named_model("symmetric"), (900, 500, 200), 0.01, 0)
+    assert abs(found.mean - 900 * 500 * 200 / 1598) < 3.5 * hypot(*found[2:4])
 
 
 def test_three_who_ante_have_an_exact_mean_at_any_size():

@@ -1,48 +1,65 @@
 """Sampling as a method: when it applies, what it costs, and its answers."""
 
-from math import prod, ulp
+from math import hypot, prod, ulp
 
 from oddsbase.ruin.answers import Duration, Orders
 from oddsbase.ruin.method import Method
 from oddsbase.ruin.payoffs import Payoffs, as_answer, pooled, seated_orders, tidied
 from oddsbase.ruin.request import Request
-from oddsbase.ruin.sampled import sampling
+from oddsbase.ruin.sampled import lengths, sampling
+from oddsbase.ruin.sampled.limit_gap import cut_values
+from oddsbase.ruin.sampled.plans import games_needed
 
 NAME = "sampling"
-MAX_PLAYERS = 10
+MAX_PLAYERS, MAX_PRICED_PLAYERS = 10, 200
 
 
 def _applies(request: Request) -> bool:
     rule = request.rule
-    is_played = rule.fair and not rule.by_lot
-    return is_played and len(request.stacks) <= MAX_PLAYERS and not request.distribution
+    most = MAX_PRICED_PLAYERS if is_priced_in_any_field(request) else MAX_PLAYERS
+    return not (rule.by_lot or rule.written or request.distribution) and len(request.stacks) <= most
+
+
+def is_priced_in_any_field(request: Request) -> bool:
+    """Antes and skill are played by the rules for longer, which takes too long in a crowd."""
+    return request.question == "equities" and request.rule.fair and not request.rule.antes
 
 
 def _seconds(request: Request) -> float:
     """Without an error to meet, sampling stops by itself within a few seconds."""
-    return 1e-7 * len(request.stacks) / request.error**2 if request.error else 0.0
+    if request.error is None:
+        return 0.0
+    if request.question in ("orders", "rounds"):
+        games = 0.25 / request.error**2
+    else:
+        games = games_needed(cut_values(request.payoffs), request.error)
+    return games * 1e-7 * len(request.stacks) ** 2
 
 
 @as_answer
 def _payoffs(request: Request) -> Payoffs:
-    rule = request.rule
-    values, errors = sampling.sample_payoffs(
-        rule, request.falling, request.payoffs, request.error, request.seed, rule.in_limit
+    found = sampling.sample_payoffs(
+        request.rule, request.falling, request.payoffs, request.error, request.seed
     )
+    values, errors = found.values, found.errors
     return Payoffs(tidied(request, values), NAME, pooled(request, errors), "standard_error")
 
 
 def _orders(request: Request) -> Orders:
-    rule = request.rule
-    chances, error = sampling.sample_orders(
-        rule, request.falling, request.error, request.seed, rule.in_limit
+    orders, found = sampling.sample_orders(
+        request.rule, request.falling, request.error, request.seed
+    )
+    chances, error = (
+        dict(zip(orders, found.values.tolist(), strict=True)),
+        float(found.errors.max()),
     )
     return seated_orders(request, chances, NAME, error, "standard_error")
 
 
 def _rounds(request: Request) -> Duration:
     rule, stacks = request.rule, request.falling
-    mean, variance, spread = sampling.sample_rounds(rule, stacks, request.error, request.seed)
+    mean, variance, *errors, _ = lengths.sample_rounds(rule, stacks, request.error, request.seed)
+    spread = hypot(*errors)
     if len(stacks) == 3 and rule.antes and rule.bet == 1:
         mean = prod(stacks) / (sum(stacks) - 2)  # Engel's formula
         return Duration(mean, variance, "formula, variance by sampling", ulp(mean), "bound")

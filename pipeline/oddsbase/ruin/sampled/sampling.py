@@ -1,143 +1,145 @@
-"""Places, prizes, orders and rounds from seeded games, for tables too large to solve.
-
-Games are played by the rules while the stacks that matter are short. After that they follow the
-small-bet limit, and each uncertainty includes an allowance for how far that can be from the rules.
-"""
+"""Places, prizes and orders from seeded games, for tables too large to solve."""
 
 from collections import Counter
-from collections.abc import Callable
-from itertools import combinations, permutations
-from math import hypot, sqrt
+from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.request import DEFAULT_ERROR
 from oddsbase.ruin.rules import Rule, Seats
+from oddsbase.ruin.sampled.games import BATCH, Croupier, winners
 from oddsbase.ruin.sampled.limit_gap import cut_values
-from oddsbase.ruin.sampled.whole_games import (
-    BATCH,
-    DEFAULT_SECONDS,
-    new_dealer,
-    require_time,
-    timing_dealer,
-)
+from oddsbase.ruin.sampled.plans import plan_places
 
-DEFAULT_ROUNDS_ERROR = 3e-3
+_MOST_HEDGES_AT_ONCE = 2**23
+_RIDGE = 0.3
+_SECONDS_A_HEDGE, _SECONDS_A_PAYOFF = 1e-9, 2e-8
+
+
+class Sample(NamedTuple):
+    values: Floats
+    standard_errors: Floats
+    allowance: float | Floats
+    """For bias, which more games wouldn't remove."""
+    games: int
+    reached: NDArray[np.int64]
+    """How many games ended in each way. Those in which a player was among the last two count for
+    first place and for second."""
+
+    @property
+    def errors(self) -> Floats:
+        return np.hypot(self.standard_errors, self.allowance)
+
+
+class Valuer:
+    """What each game pays each player, less the part that was luck.
+
+    The luck is the kernel's sums, weighted by a regression on the first batch. Their means are
+    zero, so any weights leave the answer right, and good ones make it far more certain. One set of
+    weights serves all the players, so that even 200 of them need few games to find it.
+    """
+
+    def __init__(
+        self, rule: Rule, stacks: Seats, payoffs: Floats, error: float, seed: int, by_default: bool
+    ) -> None:
+        plan, players = (
+            plan_places(rule, stacks, cut_values(payoffs), error, by_default),
+            len(stacks),
+        )
+        self.allowance = plan.allowance
+        self.croupier = Croupier(rule, stacks, plan, seed, until=2 if rule.fair else 1)
+        self.batch = min(BATCH, _MOST_HEDGES_AT_ONCE // (players * self.croupier.hedges))
+        self.reached = np.zeros((players, players + 1), np.int64)
+        self._weights: NDArray[np.float32] | None = None
+        self._duel = (payoffs[0] - payoffs[1]) / sum(stacks)
+        # By `among` and `outlasted_by`: the mean of the places between.
+        sums, places = np.vstack([0 * payoffs[0], payoffs.cumsum(axis=0)]), np.arange(players + 1)
+        shared = np.maximum(places[:, None] - places, 1)[..., None]
+        self._paid = (sums[:, None] - sums) / shared
+        self._paid[0, 0] = payoffs[1]
+
+    def worth(self, stacks: Seats, first: int) -> Floats:
+        """A batch by game, player and column. Batches with one `first` have the same draws."""
+        croupier, players = self.croupier, len(stacks)
+        games = croupier.play(croupier.new_games(stacks, self.batch, hedged=True), first)
+        ways = games.among * (players + 1) + games.outlasted_by
+        paid: Floats = self._paid.reshape(-1, len(self._duel)).take(ways, axis=0)
+        paid += games.stacks[..., None] * self._duel
+        hedges = games.hedges.reshape(-1, croupier.hedges)
+        if self._weights is None:
+            surprise = (paid - paid.mean(axis=0)).reshape(len(hedges), -1).astype(np.float32)
+            # The ridge keeps a sum that was seldom more than 0 from being trusted.
+            squares = hedges.T @ hedges + _RIDGE * np.eye(croupier.hedges)
+            self._weights = np.linalg.solve(squares, hedges.T @ surprise).astype(np.float32)
+        paid -= (hedges @ self._weights).reshape(paid.shape)
+        croupier.seconds += _SECONDS_A_HEDGE * hedges.size + _SECONDS_A_PAYOFF * paid.size
+        self._count(games.among, games.outlasted_by, croupier.until)
+        return paid
+
+    def _count(self, among: NDArray[np.int64], outlasted_by: NDArray[np.int64], until: int) -> None:
+        """Keep the counts as steps, up at the best place taken and down past the worst."""
+        rows, size = np.arange(among.shape[1]) * (among.shape[1] + 1), self.reached.size
+        up = np.bincount((rows + outlasted_by).ravel(), minlength=size)
+        down = np.bincount((rows + np.where(among, among, until)).ravel(), minlength=size)
+        self.reached += (up - down).reshape(self.reached.shape)
 
 
 def sample_payoffs(
-    model: Rule, stacks: Seats, payoffs: Floats, error: float | None, seed: int, in_limit: bool
-) -> tuple[Floats, Floats]:
-    """Each player's mean of each column of `payoffs` (a row a place), and each one's error.
-
-    The swings of the stacks have mean zero and explain most of the luck, so they are regressed out.
-    """
-    players, kinds = payoffs.shape
+    rule: Rule, stacks: Seats, payoffs: Floats, error: float | None, seed: int
+) -> Sample:
+    """Each player's mean of each column of `payoffs`, which has a row a place."""
     target, by_default = error or DEFAULT_ERROR, error is None
-    dealer = new_dealer(model, stacks, cut_values(payoffs), target, in_limit, by_default)
-    won = np.zeros((players + 1, players + 1, kinds))
-    for outlasted_by, among in combinations(range(players + 1), 2):
-        won[among, outlasted_by] = payoffs[outlasted_by:among].mean(axis=0)
-    won[0, 0] = payoffs[1]
-    controls = players * (players - 2)
-    moments = np.zeros((1 + controls + players * kinds,) * 2)
-    rng = np.random.default_rng(seed)
+    valuer = Valuer(rule, stacks, payoffs, target, seed, by_default)
+    played, sums, squares = 0, *np.zeros((2, *payoffs.shape))
 
-    def add(count: int) -> float:
-        games = dealer.games(count, rng)
-        paid = won.reshape(-1, kinds).take(games.among * (players + 1) + games.outlasted_by, axis=0)
-        for kind in np.flatnonzero(payoffs[0] - payoffs[1]):
-            paid[..., kind] += games.last_two * (payoffs[0, kind] - payoffs[1, kind])
-        rows = np.hstack([np.ones((count, 1)), games.swings, paid.reshape(count, -1)])
-        moments[:] += rows.T @ rows
-        return games.seconds
+    def add(count: int) -> None:
+        nonlocal played
+        worth = valuer.worth(stacks, played)
+        sums[:] += worth.sum(axis=0)
+        squares[:] += np.einsum("gpc,gpc->pc", worth, worth)
+        played += count
 
-    def estimate() -> tuple[Floats, Floats]:
-        count = moments[0, 0]
-        means = moments[0, 1:] / count
-        covariance = moments[1:, 1:] / count - np.outer(means, means)
-        cross = covariance[:controls, controls:]
-        # The ridge keeps a swing that was seen only a few times from being trusted.
-        slopes = np.linalg.solve(covariance[:controls, :controls] + np.eye(controls) / count, cross)
-        unexplained = np.diag(covariance)[controls:] - (slopes * cross).sum(axis=0)
-        variance = np.maximum(unexplained, 0) / (count - 2 * controls)
-        errors = np.sqrt(variance + (np.ptp(payoffs) / count) ** 2)  # what was never seen
-        return means[controls:] - means[:controls] @ slopes, errors
+    def standard_errors() -> Floats:
+        variance = np.maximum(squares / played - (sums / played) ** 2, 0) / played
+        errors: Floats = np.sqrt(variance + (np.ptp(payoffs) / played) ** 2)  # what was never seen
+        return errors
 
-    _play_enough(add, lambda: float(estimate()[1].max()), dealer.allowance, target, by_default)
-    values, errors = (x.reshape(players, kinds) for x in estimate())
-    return values, np.hypot(errors, dealer.allowance)
+    valuer.croupier.play_enough(
+        add, lambda: standard_errors().max(), valuer.allowance, target, by_default, valuer.batch
+    )
+    reached = valuer.reached.cumsum(axis=1)[:, :-1]
+    return Sample(sums / played, standard_errors(), valuer.allowance, played, reached)
 
 
 def sample_orders(
-    model: Rule, stacks: Seats, error: float | None, seed: int, in_limit: bool
-) -> tuple[dict[Seats, float], float]:
-    """How often each order of going out came up, and the largest error."""
-    players, target = len(stacks), error or DEFAULT_ERROR
-    dealer = new_dealer(model, stacks, cut_values(np.eye(players)), target, in_limit, error is None)
-    rng, seen = np.random.default_rng(seed), Counter[int]()
+    rule: Rule, stacks: Seats, error: float | None, seed: int
+) -> tuple[list[Seats], Sample]:
+    """Every order of going out, and how often each came up."""
+    players, target, by_default = len(stacks), error or DEFAULT_ERROR, error is None
+    plan = plan_places(rule, stacks, cut_values(np.eye(players)), target, by_default)
+    croupier = Croupier(rule, stacks, plan, seed, until=2 if rule.fair else 1)
+    # A stream of its own, since leaps draw from the seed's.
+    rng, seen = np.random.default_rng([seed, 1]), Counter[int]()
     digits = players ** np.arange(players)
 
-    def add(count: int) -> float:
-        games = dealer.games(count, rng)
-        winner = (games.last_two.cumsum(axis=1) <= rng.random((count, 1))).sum(axis=1)
+    def add(count: int) -> None:
+        games = croupier.play(croupier.new_games(stacks, count), seen.total())
         rank = games.among + rng.random((count, players))  # ties fall at random
-        rank[np.arange(count), np.minimum(winner, players - 1)] = -1
+        rank[np.arange(count), winners(games, rng)] = -1
         seen.update((np.argsort(-rank, axis=1) @ digits).tolist())
-        return games.seconds
+        croupier.seconds += 3 * _SECONDS_A_PAYOFF * rank.size
 
-    def standard_error() -> float:
+    def standard_errors(hits: NDArray[np.int64]) -> Floats:
         count = seen.total()
-        return sqrt(max(hits * (1 - hits / count) for hits in seen.values()) + 1) / count
+        return np.asarray(np.sqrt(hits * (1 - hits / count) + 1) / count)
 
-    _play_enough(add, standard_error, dealer.allowance, target, error is None)
-    count = seen.total()
-    chances = {order: seen[int(digits @ order)] / count for order in permutations(range(players))}
-    return chances, hypot(standard_error(), dealer.allowance)
+    def largest() -> float:
+        return float(standard_errors(np.array([*seen.values()])).max())
 
-
-def sample_rounds(
-    model: Rule, stacks: Seats, error: float | None, seed: int
-) -> tuple[float, float, float]:
-    """The mean and variance of the rounds until the first ruin, and the error of the mean.
-
-    `error` is relative to the mean.
-    """
-    target = error or DEFAULT_ROUNDS_ERROR
-    dealer = timing_dealer(model, stacks, target, error is None)
-    rng, sums = np.random.default_rng(seed), np.zeros(4)
-
-    def add(count: int) -> float:
-        means, squares, seconds = dealer.rounds(count, rng)
-        sums[:] += [count, means.sum(), squares.sum(), float(means @ means)]
-        return seconds
-
-    def relative_error() -> float:
-        count, first, _, spread = sums
-        return sqrt(max(spread / first**2 - 1 / count, 0))
-
-    _play_enough(add, relative_error, dealer.allowance, target, error is None)
-    mean, square = (sums[1:3] / sums[0]).tolist()
-    return mean, max(square - mean**2, 0.0), mean * hypot(relative_error(), dealer.allowance)
-
-
-def _play_enough(
-    add: Callable[[int], float],
-    standard_error: Callable[[], float],
-    allowance: float,
-    target: float,
-    by_default: bool,
-) -> None:
-    """Add games until the target is met. A target that nobody asked for gives way to the clock."""
-    goal = sqrt(max(target**2 - allowance**2, allowance**2 / 4))
-    played, seconds = BATCH, add(BATCH)
-    while (reached := standard_error()) > goal:
-        wanted = played * (reached / goal) ** 2
-        count = int(np.clip(1.02 * wanted - played, BATCH / 4, BATCH))
-        if by_default and seconds * (played + count) / played > DEFAULT_SECONDS:
-            return
-        if not by_default and played == BATCH:
-            require_time(wanted, seconds * wanted / played)
-        seconds += add(count)
-        played += count
+    croupier.play_enough(add, largest, plan.allowance, target, by_default, 4 * BATCH)
+    orders = list(permutations(range(players)))
+    hits, count = np.array([seen[code] for code in (orders @ digits).tolist()]), seen.total()
+    return orders, Sample(hits / count, standard_errors(hits), plan.allowance, count, hits)

@@ -1,0 +1,309 @@
+"""The compiled loop that plays games: by the rules, and in strides of the small-bet limit.
+
+Numba compiles it on first use and keeps the result on disk. Its cache notices changes to this file
+alone, so all the compiled code is here. Import it only when there are games to play.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from oddsbase.markov.arrays import Floats
+from oddsbase.ruin.sampled.layout import HEDGES, Games, Play
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_Key = np.uint64
+_U = np.uint64
+
+# Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
+_SECONDS_A_ROUND, _SECONDS_A_SEAT, _SECONDS_A_BINOMIAL = 4e-9, 5e-9, 6e-8
+_LONGEST_LEAP = 1e17
+# The first of `Play.rows`, which have a column for each player left. A move sets the luck, which is
+# each stack's change less its mean change, and the spread, which has the mean of the luck's square.
+_CHIPS, _BEFORE, _LUCK, _SPREAD = range(4)
+
+
+def _compiled(function: _Function) -> _Function:
+    # Nothing here allocates, so it needs none of Numba's slow counting of references.
+    compiler = numba.njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)
+    return cast(_Function, compiler(function))
+
+
+@_compiled
+def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -> float:
+    """Play each row of `games` on from its stacks, and give the seconds of work.
+
+    A game's draws depend only on the seed, its number and how many players are left. So games from
+    two nearby starts stay near each other. `rng` is for leaps, and None where the rule has none.
+    """
+    players, seconds = games.stacks.shape[1], 0.0
+    chips, seats = how.rows[_CHIPS], how.seats
+    for game in range(len(games.stacks)):
+        live, in_limit, rounds, stopped = 0, games.in_limit[game], 0.0, False
+        for seat in range(players):
+            chips[live], seats[live] = games.stacks[game, seat], seat
+            live += chips[live] > 0
+        while live > how.until and not stopped:
+            key = _draw(_draw(how.seed, first + game), live)
+            centred, left = how.centred and seats[live - 1] == players - 1, live
+            while left == live:
+                least, second, most = _extremes(chips, live)
+                if (how.total - most if how.until == 1 else least) >= how.ceiling:
+                    stopped = True
+                    break
+                for i in range(live):
+                    how.rows[_BEFORE, i], how.rows[_LUCK, i], how.rows[_SPREAD, i] = chips[i], 0, 0
+                key, length = _draw(key, 0), 0.0
+                in_limit = in_limit or _is_deep(chips, live, how.deep, live - 1 + how.timed)
+                if in_limit:
+                    length = _stride(how, chips, live, centred, second, key)
+                elif rng is not None:
+                    length, work = _leap(how, chips, live, least, rng)
+                    seconds += work
+                if not (length or in_limit):
+                    length = _rounds(how, chips, live, centred, second, key)
+                    seconds += _SECONDS_A_ROUND * length
+                if games.hedges.size:
+                    _hedge(how, games.hedges, game, live)
+                for i in range(live):
+                    left -= chips[i] <= 0
+                rounds += length
+                seconds += _SECONDS_A_SEAT * (live + 4)
+            kept = 0
+            for i in range(live):
+                if chips[i] > 0:
+                    chips[kept], seats[kept] = chips[i], seats[i]
+                    kept += 1
+                else:
+                    games.among[game, seats[i]], games.outlasted_by[game, seats[i]] = live, left
+                    games.stacks[game, seats[i]] = 0
+            live = left
+        for i in range(live):
+            games.stacks[game, seats[i]] = chips[i]
+        games.in_limit[game] = in_limit
+        games.rounds[game] += rounds
+    return seconds
+
+
+@_compiled
+def _draw(key: _Key, count: int) -> _Key:
+    """64 random bits: an output of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    bits = key + _U(count + 1) * _U(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> _U(30))) * _U(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> _U(27))) * _U(0x94D049BB133111EB)
+    return bits ^ (bits >> _U(31))
+
+
+@_compiled
+def _uniform(bits: _Key) -> float:
+    return float(np.int64(bits >> _U(11))) * 2.0**-53
+
+
+@_compiled
+def _extremes(chips: Floats, live: int) -> tuple[float, float, float]:
+    """The shortest stack, the next, and the largest."""
+    least, second, most = math.inf, math.inf, 0.0
+    for i in range(live):
+        second = min(second, max(least, chips[i]))
+        least, most = min(least, chips[i]), max(most, chips[i])
+    return least, second, most
+
+
+@_compiled
+def _is_deep(chips: Floats, live: int, deep: Floats, ranks: int) -> bool:
+    """Whether the largest stack has `deep[0]`, the next `deep[1]`, and so on for so many ranks."""
+    for rank in range(ranks - 1, -1, -1):
+        enough = 0
+        for i in range(live):
+            enough += chips[i] >= deep[rank]
+        if enough <= rank:
+            return False
+    return True
+
+
+@_compiled
+def _hedge(how: Play, hedges: NDArray[np.float32], game: int, live: int) -> None:
+    """Add a move's luck to each player's sums. Its weights were known before, so the means are 0.
+
+    The sums are the terms of a Taylor series of the player's equity, in units of the mean stack.
+    Equity bends most for short stacks, and moves with the other short stacks' fortunes too.
+    """
+    before, luck, spread, weight = (
+        how.rows[_BEFORE],
+        how.rows[_LUCK],
+        how.rows[_SPREAD],
+        how.rows[4],
+    )
+    unit, at = live / how.total, how.stage_of[live] * HEDGES
+    all_slopes = all_bends = 0.0
+    for i in range(live):
+        size = before[i] = before[i] * unit
+        weight[i] = 1 / (1 + size * size)
+        spread[i] = (weight[i] * unit) ** 2 * size * (luck[i] * luck[i] - spread[i])
+        luck[i] *= unit
+        all_slopes += weight[i] * luck[i]
+        all_bends += spread[i]
+    for i in range(live):
+        sums, size, slope = hedges[game, how.seats[i]], before[i], weight[i] * luck[i]
+        sums[at] += luck[i]
+        sums[at + 1] += slope
+        sums[at + 2] += slope * weight[i]
+        sums[at + 3] += spread[i]
+        sums[at + 4] += all_slopes * size
+        sums[at + 5] += all_slopes * size * weight[i]
+        sums[at + 6] += all_bends * size * weight[i]
+
+
+@_compiled
+def _rounds(how: Play, chips: Floats, live: int, centred: bool, second: float, key: _Key) -> float:
+    """Play a short run of rounds between pairs, or until a ruin. Gives how many."""
+    luck, spread, seats = how.rows[_LUCK], how.rows[_SPREAD], how.seats
+    most = 1 + int(live * min((second / how.bet) ** 2 / 12 + 0.15, 64))
+    for played in range(most):
+        bits = _draw(key, 2 * played + 1)
+        a = np.int64((bits >> _U(32)) * _U(live) >> _U(32))
+        b = np.int64((bits & _U(0xFFFFFFFF)) * _U(live - 1) >> _U(32))
+        if centred:
+            a, b = (live - 1, b) if bits >> _U(63) else (b, live - 1)
+        else:
+            b += b >= a
+        stake = min(chips[a], chips[b], how.bet)
+        if how.drawn:
+            stake = np.floor(_uniform(_draw(key, 2 * played + 2)) * stake) + 1
+        surprise = stake
+        if how.beats.size:
+            chance = how.beats[seats[a], seats[b]]
+            won = _uniform(_draw(key, 2 * played + 2)) < chance
+            surprise, stake = 2 * stake * (won - chance), stake * (2 * won - 1)
+        chips[a], chips[b] = chips[a] + stake, chips[b] - stake
+        luck[a], luck[b] = luck[a] + surprise, luck[b] - surprise
+        spread[a], spread[b] = spread[a] + surprise**2, spread[b] + surprise**2
+        if min(chips[a], chips[b]) == 0:
+            return played + 1.0
+    return float(most)
+
+
+@_compiled
+def _leap(
+    how: Play, chips: Floats, live: int, least: float, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Play at once all the rounds that everyone will outlast, but for a chance under e⁻¹⁵.
+
+    Only the number of times that each meeting came up matters then, and that is multinomial.
+    Gives the rounds and the work: no rounds, if they are quicker to play one by one.
+    """
+    luck, spread = how.rows[_LUCK], how.rows[_SPREAD]
+    if how.antes:
+        stake = min(least, how.bet)
+        antes = least / stake
+        length = rest = int(min(max(antes, antes**2 / (30 * (live - 1))), _LONGEST_LEAP))
+        for i in range(live):
+            pots = rng.binomial(rest, 1 / (live - i)) if i < live - 1 else rest
+            luck[i], spread[i] = stake * (live * pots - length), stake**2 * (live - 1) * length
+            chips[i], rest = max(chips[i] + luck[i], 0), rest - pots
+        return float(length), _SECONDS_A_BINOMIAL * live
+    seats, pairs = how.seats, live * (live - 1) // 2
+    safe = _LONGEST_LEAP
+    for i in range(live):
+        drift = 0.0
+        for j in range(live):
+            drift += (2 * how.beats[seats[i], seats[j]] - 1) / pairs
+        # Freedman's bound: in t rounds, a stack falls by under drift·t + √(60t/live) + 20 bets.
+        room, noise = max(chips[i] / how.bet - 21, 0), math.sqrt(60 / live)
+        root = 2 * room / (noise + math.sqrt(noise**2 + 4 * max(-drift, 0) * room))
+        safe = min(safe, root**2)
+    if safe < 30 * pairs:
+        return 0.0, 0.0
+    rest, work = int(safe), 2 * _SECONDS_A_BINOMIAL * pairs
+    for i in range(live):
+        for j in range(i):
+            met = rng.binomial(rest, 1 / pairs) if pairs > 1 else rest
+            chance = how.beats[seats[i], seats[j]]
+            wins = rng.binomial(met, chance)
+            gain, surprise = how.bet * (2 * wins - met), 2 * how.bet * (wins - met * chance)
+            chips[i], chips[j] = chips[i] + gain, chips[j] - gain
+            luck[i], luck[j] = luck[i] + surprise, luck[j] - surprise
+            spread[i], spread[j] = spread[i] + surprise**2, spread[j] + surprise**2
+            rest, pairs = rest - met, pairs - 1
+    return float(int(safe)), work
+
+
+@_compiled
+def _stride(how: Play, chips: Floats, live: int, centred: bool, second: float, key: _Key) -> float:
+    """Follow the Brownian motion that has a round's covariance. Gives the rounds that this took.
+
+    The stride is Gaussian, and the law of the Brownian bridge says whether and when a stack touched
+    zero on the way. The stride ends there. That is exact unless two stacks touch zero, so a
+    stride's standard deviation is the second shortest stack over `how.caution`.
+    """
+    step, reach, wobble = how.rows[4], how.rows[5], how.rows[6]
+    size = centre_size = min(second, how.ceiling) / how.caution
+    if centred:  # the centre meets everyone, and so moves further
+        far = math.sqrt(live - 1.0)
+        least, next_least, _ = _extremes(chips, live - 1)
+        size = min(max(least, min(next_least, chips[live - 1] / far)), how.ceiling) / how.caution
+        centre_size = size * far
+    _normal_step(how, step, reach, live, centred, size, key)
+    out, part = -1, 1.0
+    for i in range(live):
+        variance, end = (centre_size if i == live - 1 else size) ** 2, chips[i] + step[i]
+        if 2 * chips[i] * end <= reach[i] * variance:
+            when = _part_before_ruin(how, chips[i], end, variance, _draw(key, 2 * live + i + 1))
+            if when <= part:
+                out, part = i, when
+    if out < 0:
+        for i in range(live):
+            chips[i] += step[i]
+    else:
+        key = _draw(key, live + 1)
+        _normal_step(how, wobble, reach, live, centred, size * math.sqrt(part * (1 - part)), key)
+        # The others make up what the bridge leaves of the ruined stack, as their covariance says.
+        rest, total = chips[out] + part * step[out] + wobble[out], 0.0
+        to_centre = centred and out < live - 1
+        for i in range(live):
+            share = 1.0 * (i == live - 1) if to_centre else 1 / (live - 1)
+            chips[i] = abs(chips[i] + part * step[i] + wobble[i] + share * rest) * (i != out)
+            total += chips[i]
+        for i in range(live):
+            chips[i] *= how.total / total
+    for i in range(live):
+        how.rows[_LUCK, i] = chips[i] - how.rows[_BEFORE, i]
+        how.rows[_SPREAD, i] = part * (centre_size if i == live - 1 else size) ** 2
+    a_round = live - 1.0 if how.antes else 1 / (live - 1) if centred else 2 / live
+    return part * (size / how.bet) ** 2 / a_round
+
+
+@_compiled
+def _normal_step(
+    how: Play, step: Floats, reach: Floats, live: int, centred: bool, size: float, key: _Key
+) -> None:
+    """Fill `step` with moves that add up to 0, and `reach` with exponential draws."""
+    total = 0.0
+    for i in range(live):
+        bits = _draw(key, i + 1)
+        step[i], reach[i] = how.quantiles[0, bits >> _U(48)], how.quantiles[1, bits & _U(0xFFFF)]
+        total += step[i]
+    if centred:
+        step[live - 1] -= total
+        mean, scale = 0.0, size
+    else:
+        mean, scale = total / live, size * math.sqrt(live / (live - 1))
+    for i in range(live):
+        step[i] = (step[i] - mean) * scale
+
+
+@_compiled
+def _part_before_ruin(how: Play, start: float, end: float, variance: float, bits: _Key) -> float:
+    """When a Brownian bridge that touches zero first does, as a part of its length.
+
+    The odds are inverse Gaussian, drawn as by Michael, Schucany and Haas (1976).
+    """
+    beyond = max(abs(end), 1e-9 * start)
+    half = how.quantiles[0, bits & _U(0xFFFF)] ** 2 * variance / (2 * start * beyond)
+    ratio = 1 + half + math.sqrt(half * (half + 2))
+    odds = start / beyond * (1 / ratio if _uniform(bits) * (1 + ratio) < ratio else ratio)
+    return odds / (1 + odds)
