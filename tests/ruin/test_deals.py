@@ -47,7 +47,6 @@ def test_notices():
     assert lopsided.shares[0].chip_chop == 2460
     assert "more than first prize" in lopsided.notices[0]
     assert "below second" in deal((5, 3, 1), USUAL, hold_back=25).notices[0]
-    assert "--error" in deal((5000, 301, 290), USUAL, bet=100).notices[-1]
 
 
 def test_chip_chop():

@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 
 _TIE_DIGITS = 6
 
 
 def apportion(
-    values: Sequence[float], stacks: Sequence[int], pool: int, unit: int, limits: tuple[int, int]
+    values: Sequence[float],
+    stacks: Sequence[Fraction | int],
+    pool: int,
+    unit: int,
+    limits: tuple[int, int],
 ) -> list[int]:
     """Whole amounts near `values`, in multiples of `unit`, that add up to `pool`.
 
@@ -23,7 +28,7 @@ def apportion(
     scaled = [least * scale + above * weight for weight in weights]
     amounts = [min(max(ideal // (scale * unit) * unit, least), most) for ideal in scaled]
 
-    def claim(seat: int) -> tuple[float, int, int]:
+    def claim(seat: int) -> tuple[float, Fraction | int, int]:
         lost = (scaled[seat] - amounts[seat] * scale) / (scale * unit)
         return -round(lost, _TIE_DIGITS), -stacks[seat], seat
 

@@ -8,21 +8,15 @@ from oddsbase.ruin.payoffs import Payoffs, as_answer, pooled, seated_orders, tid
 from oddsbase.ruin.request import Request
 from oddsbase.ruin.sampled import lengths, sampling
 from oddsbase.ruin.sampled.limit_gap import cut_values
-from oddsbase.ruin.sampled.plans import games_needed
+from oddsbase.ruin.sampled.plans import MAX_PLAYERS, games_needed, most_priced
 
 NAME = "sampling"
-MAX_PLAYERS, MAX_PRICED_PLAYERS = 10, 200
 
 
 def _applies(request: Request) -> bool:
     rule = request.rule
-    most = MAX_PRICED_PLAYERS if is_priced_in_any_field(request) else MAX_PLAYERS
+    most = most_priced(rule) if request.question == "equities" else MAX_PLAYERS
     return not (rule.by_lot or rule.written or request.distribution) and len(request.stacks) <= most
-
-
-def is_priced_in_any_field(request: Request) -> bool:
-    """Antes and skill are played by the rules for longer, which takes too long in a crowd."""
-    return request.question == "equities" and request.rule.fair and not request.rule.antes
 
 
 def _seconds(request: Request) -> float:
@@ -58,9 +52,11 @@ def _orders(request: Request) -> Orders:
 
 def _rounds(request: Request) -> Duration:
     rule, stacks = request.rule, request.falling
-    mean, variance, *errors, _ = lengths.sample_rounds(rule, stacks, request.error, request.seed)
+    mean, variance, *errors, _ = lengths.sample_rounds(
+        rule, stacks, request.error, request.seed, request.to_end
+    )
     spread = hypot(*errors)
-    if len(stacks) == 3 and rule.antes and rule.bet == 1:
+    if len(stacks) == 3 and rule.antes and rule.bet == 1 and not request.to_end:
         mean = prod(stacks) / (sum(stacks) - 2)  # Engel's formula
         return Duration(mean, variance, "formula, variance by sampling", ulp(mean), "bound")
     return Duration(mean, variance, NAME, spread, "standard_error")

@@ -13,6 +13,7 @@ from oddsbase.ruin.sampled.limit_gap import depths_for, limit_gap, rounds_law
 
 DEFAULT_SECONDS = 7.0
 MAX_SECONDS = 600.0
+MAX_PLAYERS, MAX_PRICED_PLAYERS = 10, 200
 MAX_SKILLED_BETS = 2 * 10**9
 _BOLDEST_STRIDE = 0.006
 _FEWEST_GAMES = 1000
@@ -26,6 +27,11 @@ class Plan(NamedTuple):
     allowance: float
     """How far the answer can be off, however many games are played."""
     timed: bool = False
+
+
+def most_priced(rule: Rule) -> int:
+    """How many players can be priced. Antes and skill need too many rounds in a larger field."""
+    return MAX_PRICED_PLAYERS if rule.fair and not rule.antes else MAX_PLAYERS
 
 
 def plan_places(rule: Rule, stacks: Seats, cuts: Floats, error: float, by_default: bool) -> Plan:
