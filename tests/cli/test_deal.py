@@ -26,7 +26,7 @@ def test_a_deal_shows_what_was_read_and_who_gains(cli):
     assert "stacks 67,600,000 / 120,400,000 / 326,800,000; prizes 10,000,000 / 6" in result.err
     assert "ICM pays more than ruin equity to player 1 (+54,274.10)." in result.err
     assert "Ruin equity pays more than ICM to player 3 (+48,605.62), player 2" in result.err
-    assert result.out.split()[:9] == [
+    assert list(cli.rows("deal", 3, 2, 1, "--prizes", 9)[0]) == [
         *("player", "stack", "ruin_equity", "icm_equity", "chip_chop", "gap"),
         *("method", "uncertainty", "uncertainty_kind"),
     ]
@@ -64,9 +64,9 @@ def test_ten_players_get_ruin_equity_and_equal_stacks_get_equal_money(cli):
     assert all(0 < row["uncertainty"] <= 2 for row in rows)
 
 
-def test_past_ten_players_ruin_equity_is_null(cli):
-    words = ["deal", *[5] * 11, "--prizes", "66/44"]
-    assert "Ruin equity needs at most 10 players" in cli(*words).err
+def test_past_the_largest_field_ruin_equity_is_null(cli):
+    words = ["deal", *[5] * 201, "--prizes", "1206/804"]
+    assert "ruin equity needs at most 200 players" in cli(*words).err
     row = cli.rows(*words)[0]
     assert [row[x] for x in ("ruin_equity", "gap", "icm_equity", "chip_chop")] == [
         None,

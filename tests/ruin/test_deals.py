@@ -92,7 +92,7 @@ def test_rounded_money_adds_up_and_stays_within_the_prizes(stacks, cents, unit, 
     ("stacks", "options"),
     [
         ((5, 3, 1), {"bet": 2}),
-        ((90_001, 4000, 333), {"bet": 2000}),
+        ((91, 40, 3), {"bet": 20, "method": "exact"}),
         ((90_001, 40_000, 333), {"bet": 2000}),
         ((10**7, 12, 5), {}),
         ((7, 3, 1), {"model": "brownian"}),
