@@ -1,5 +1,6 @@
 """Checks on a table's rows: those that every table shares, then its own invariants."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
@@ -7,7 +8,10 @@ from typing import Any
 
 import polars as pl
 
-from oddsbase.tables.declare import Invariant, Table
+from oddsbase.tables.declare import Column, Invariant, Table
+
+Verdicts = list[tuple[Invariant, pl.Expr]]
+"""Each invariant, with the expression for whether it holds on every row."""
 
 
 class WrongRowsError(Exception):
@@ -16,7 +20,8 @@ class WrongRowsError(Exception):
 
 def first_fault(tables: Sequence[Table[Any]], unit: pl.DataFrame) -> str | None:
     """What is wrong with one unit's rows, which hold the columns of all these tables."""
-    return _first_broken(tables[0], unit, _rules_of(*tables))
+    columns, invariants = _rules_of(*tables)
+    return _first_in_shape(tables[0], unit, columns) or _first_broken(tables[0], unit, invariants)
 
 
 def checked_units(
@@ -24,23 +29,25 @@ def checked_units(
 ) -> Iterator[pl.DataFrame]:
     """A file's units in order, each once it has passed. Only one is in memory at a time."""
 
-    def passed(rows: pl.DataFrame, rules: Sequence[Invariant]) -> pl.DataFrame:
-        if fault := _first_broken(table, rows, rules):
+    def passed(rows: pl.DataFrame) -> pl.DataFrame:
+        if fault := _first_broken(table, rows, verdicts):
             raise WrongRowsError(fault)
         return rows
 
-    unit_key = table.partitioning.unit_key
+    unit_key, verdicts = table.partitioning.unit_key, _verdicts(invariants)
     begins_unit = pl.any_horizontal(False, *(pl.col(c) != pl.col(c).shift() for c in unit_key))
     unit = pl.DataFrame(schema=table.schema)
     for batch in batches:
         if batch.schema != table.schema:
             raise WrongRowsError(f"its columns are {dict(batch.schema)}, not {dict(table.schema)}")
         rows, seam = pl.concat([unit, batch]), max(unit.height - 1, 0)
-        starts = passed(rows[seam:], _shared(table)).select(begins_unit.arg_true()).to_series()
-        for start, end in pairwise([0, *(starts + seam)]):
-            yield passed(rows[start:end], invariants)
-        unit = rows[max(starts + seam, default=0) :]
-    yield passed(unit, invariants)
+        if fault := _first_in_shape(table, rows[seam:], table.columns):
+            raise WrongRowsError(fault)
+        starts = rows[seam:].select(begins_unit.arg_true()).to_series() + seam
+        for start, end in pairwise([0, *starts]):
+            yield passed(rows[start:end])
+        unit = rows[max(starts, default=0) :]
+    yield passed(unit)
 
 
 def state_text(table: Table[Any], rows: pl.DataFrame) -> str:
@@ -49,35 +56,45 @@ def state_text(table: Table[Any], rows: pl.DataFrame) -> str:
     return ", ".join(f"{name}={value}" for key in keys for name, value in key.items())
 
 
-def _first_broken(table: Table[Any], rows: pl.DataFrame, rules: Sequence[Invariant]) -> str | None:
-    verdicts = rows.select(
-        rule.holds.all(ignore_nulls=False).alias(str(i)) for i, rule in enumerate(rules)
-    )
-    for rule, verdict in zip(rules, verdicts, strict=True):
-        if not verdict.item():
-            place = state_text(table, rows.filter(~rule.holds.fill_null(False)))
-            return f'the invariant "{rule.claim}" fails at {place or "a unit with no rows"}'
+def _first_in_shape(table: Table[Any], rows: pl.DataFrame, columns: Iterable[Column]) -> str | None:
+    """What every table promises. It runs on each unit of a build, so it avoids polars' planner."""
+    for column in columns:
+        values = rows.get_column(column.name)
+        if values.has_nulls() and not column.nullable:
+            return _fault(table, f"{column.name} is never null", rows.filter(values.is_null()))
+        # Finite values can overflow a sum, but no other kind can leave it finite.
+        is_doubted = column.type == "number" and not math.isfinite(values.sum())
+        if is_doubted and not (finite := values.is_finite()).all():
+            return _fault(table, f"{column.name} is finite", rows.filter(~finite))
+    rises: Any = False
+    for column in reversed(table.key):
+        key = rows.get_column(column.name)
+        values = key.rank("dense").to_numpy() if column.type == "string" else key.to_numpy()
+        rises = (values[1:] > values[:-1]) | ((values[1:] == values[:-1]) & rises)
+    if table.key and not rises.all():
+        return _fault(table, "keys are sorted and unique", rows[int(rises.argmin()) + 1])
     return None
 
 
-@cache
-def _rules_of(*tables: Table[Any]) -> list[Invariant]:
-    """Each rule once, however many of the tables have it."""
-    rules = (rule for table in tables for rule in (*_shared(table), *table.invariants))
-    return list({(rule.claim, rule.holds.meta.serialize()): rule for rule in rules}.values())
+def _first_broken(table: Table[Any], rows: pl.DataFrame, verdicts: Verdicts) -> str | None:
+    for (rule, _), verdict in zip(verdicts, rows.select(e for _, e in verdicts), strict=True):
+        if not verdict.item():
+            return _fault(table, rule.claim, rows.filter(~rule.holds.fill_null(False)))
+    return None
+
+
+def _fault(table: Table[Any], claim: str, rows: pl.DataFrame) -> str:
+    return f'the invariant "{claim}" fails at {state_text(table, rows) or "a unit with no rows"}'
+
+
+def _verdicts(rules: Iterable[Invariant]) -> Verdicts:
+    return [(r, r.holds.all(ignore_nulls=False).alias(str(i))) for i, r in enumerate(rules)]
 
 
 @cache
-def _shared(table: Table[Any]) -> tuple[Invariant, ...]:
-    rules = []
-    for column in table.columns:
-        value = pl.col(column.name)
-        if not column.nullable:
-            rules.append(Invariant(f"{column.name} is never null", value.null_count() == 0))
-        if column.type == "number":
-            rules.append(Invariant(f"{column.name} is finite", value.is_finite().fill_null(True)))
-    rises = pl.lit(False)
-    for column in reversed(table.key):
-        value = pl.col(column.name)
-        rises = (value > value.shift()) | ((value == value.shift()) & rises)
-    return (*rules, Invariant("keys are sorted and unique", rises.fill_null(True)))
+def _rules_of(*tables: Table[Any]) -> tuple[list[Column], Verdicts]:
+    """Each column and invariant once, however many of the tables have it."""
+    columns = dict.fromkeys(column for table in tables for column in table.columns)
+    rules = (rule for table in tables for rule in table.invariants)
+    distinct = {(rule.claim, rule.holds.meta.serialize()): rule for rule in rules}
+    return list(columns), _verdicts(distinct.values())
