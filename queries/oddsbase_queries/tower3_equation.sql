@@ -12,9 +12,10 @@
 -- .after_a_round  The mean of that chance after a round. Null if a state is missing.
 -- .relative_gap  after_a_round / first_out − 1.
 CREATE MACRO tower3_equation(total := NULL) AS TABLE
-WITH states AS (
-    SELECT t.* FROM require_total('tower3', total), tower3 AS t
-    WHERE t.total = coalesce(total, largest_total('tower3'))
+WITH given(total) AS (
+    SELECT coalesce(total, largest_total('tower3')) FROM require_total('tower3', total)
+), states AS (
+    SELECT t.* FROM given AS g, tower3 AS t WHERE t.total = g.total
 ), seats(own, larger, smaller, chance) AS (
     SELECT stack_1, stack_2, stack_3, first_out_1 FROM states
     UNION SELECT stack_2, stack_1, stack_3, first_out_2 FROM states
