@@ -1,0 +1,262 @@
+"""`verify`, its proof and `build`, on datasets that are wrong although every hash is right."""
+
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet as pq
+import pytest
+from polars import col
+
+from oddsbase.dataset.checks import proof
+from oddsbase.dataset.checks.rows import first_fault
+from oddsbase.dataset.manifest import read_manifest
+from oddsbase.errors import OddsbaseError
+from oddsbase.files import sha256_of
+from oddsbase.tables.registry import all_tables
+
+DATA = Path("data")
+RELEASED = Path(__file__).parents[1] / "formats" / "1"
+
+
+def edit_manifest(change):
+    manifest = json.loads((DATA / "manifest.json").read_text())
+    change(manifest["tables"])
+    (DATA / "manifest.json").write_text(json.dumps(manifest))
+
+
+def falsify(table, change):
+    """Change the rows of a table's last file, as a faulty solver would have written them."""
+
+    def rewrite(tables):
+        entry = tables[table]["files"][-1]
+        path = DATA / entry["path"]
+        old, footer = pq.read_table(path), pq.read_metadata(path).metadata[b"oddsbase"]
+        rows = change(pl.DataFrame(old)).to_arrow().cast(old.schema)
+        pq.write_table(rows.replace_schema_metadata({"oddsbase": footer}), path)
+        sha256 = sha256_of(path)
+        entry.update(sha256=sha256, bytes=path.stat().st_size, rows=len(rows))
+        entry["path"] = f"{entry['path'].rpartition('-')[0]}-{sha256[:12]}.parquet"
+        path.rename(DATA / entry["path"])
+
+    edit_manifest(rewrite)
+
+
+@pytest.fixture
+def build(cli):
+    def run(table="tower3", max_total=20, *options):
+        return cli.rows(
+            "build", "--no-prefect", "--only", table, "--max-total", max_total, *options
+        )
+
+    return run
+
+
+def problem(cli):
+    result = cli("verify", "--format", "json")
+    [fault] = json.loads(result.out)
+    assert result.code == 1
+    return fault["problem"]
+
+
+def failed_proof(cli, table):
+    result = cli("verify", "--prove", "--format", "json")
+    assert result.code == 1
+    [row] = [row for row in json.loads(result.out) if row["table_name"] == table]
+    return row["proved_error"], result.err
+
+
+def icm(rows):
+    a, b, c = (col(f"stack_{n}") for n in "123")
+    total = col("total")
+
+    def last(y, z):
+        return y * z / total * (1 / (total - y) + 1 / (total - z))
+
+    return rows.with_columns(first_out_1=last(b, c), first_out_2=last(a, c), first_out_3=last(a, b))
+
+
+def test_icm_is_told_from_the_game_and_the_next_build_mends_it(cli, build):
+    build()
+    before = read_manifest(DATA)
+    assert abs(cli.rows("query", "tower3_equation")[0]["relative_gap"]) < 1e-13
+    falsify("tower3", icm)
+    assert "its equation fails: first_out_1 at total=20, stack_1=18, stack_2=1" in problem(cli)
+    assert failed_proof(cli, "tower3")[0] > 1
+    worst = cli.rows("query", "tower3_equation")[0]
+    assert (worst["stack"], abs(worst["relative_gap"]) > 0.1) == (18, True)
+    assert "its equation fails" in cli.refused("publish", "site", code=1)
+    build()
+    assert read_manifest(DATA) == before
+
+
+def test_the_ninth_digit_of_one_tiny_value(cli, build):
+    build("tower3", 3, "--extra-total", 200)
+    tiny = col("first_out_1")
+    falsify("tower3", lambda rows: rows.with_columns(tiny + 1e-14 * (tiny == tiny.min())))
+    assert "first_out_1 at total=200, stack_1=198, stack_2=1, stack_3=1" in problem(cli)
+    assert failed_proof(cli, "tower3")[0] == pytest.approx(1e-14 / 1.14e-6, rel=0.02)
+
+
+@pytest.mark.parametrize("table", ["tower3", "snakes_squares", "snakes_lengths", "snakes_pairs"])
+def test_two_rows_swapped(cli, table):
+    shutil.copytree(RELEASED, DATA)
+    edit_manifest(lambda tables: [tables.pop(name) for name in list(tables) if name != table])
+    for other in DATA.iterdir():
+        if other.is_dir() and other.name != table:
+            shutil.rmtree(other)
+
+    def swap(rows):
+        order = list(range(rows.height))
+        one = 14 if table == "tower3" else 1
+        order[one], order[one + 1] = order[one + 1], order[one]
+        return rows.with_columns(col(c.name).gather(order) for c in all_tables()[table].values)
+
+    falsify(table, swap)
+    assert "its equation fails" in problem(cli)
+    assert failed_proof(cli, table)[0] > 1e-3
+
+
+@pytest.mark.parametrize("name", [n for n, table in all_tables().items() if table.equation])
+def test_every_equation_names_a_value_that_is_slightly_off(dataset, name):
+    equation, file = all_tables()[name].equation, read_manifest(dataset).tables[name].files[0]
+    rows = pl.read_parquet(dataset / file.path)
+    rows = rows.filter(total=9) if "total" in rows.columns else rows
+    rows = rows.filter(target=9) if "target" in rows.columns else rows
+    claim = (
+        equation.claimed_error(rows) if callable(equation.claimed_error) else equation.claimed_error
+    )
+    for column in equation.columns:
+        row = (rows[column].is_not_null() & (pl.int_range(rows.height, eager=True) > 2)).arg_max()
+        value, wrong = rows[row, column], rows.clone()
+        if column == "p_exact":  # part of the state
+            continue
+        if isinstance(value, str):
+            wrong[row, column] = str(Fraction(value) + Fraction(1, 10**40))
+        else:
+            wrong[row, column] = value + 1e-7 * (abs(value) if equation.kind == "relative" else 1)
+        for measure in filter(None, (equation.residuals, equation.errors)):
+            assert max(measure(file.spec, rows)[column]) <= claim
+            assert measure(file.spec, wrong)[column][row] > claim
+
+
+def test_an_error_too_smooth_for_the_equation_is_found_by_the_proof(cli, build):
+    build("tower3", 3, "--extra-total", 90)
+    before = read_manifest(DATA)
+    a, b, c = (col(f"stack_{n}") / 90 for n in "123")
+    bump = 1e-6 * (a * b * c) ** 3
+    shifts = (col(f"first_out_{n}") + bump * (3 * s - 1) for n, s in enumerate((a, b, c), 1))
+    falsify("tower3", lambda rows: rows.with_columns(shifts))
+    assert cli("verify").code == 0
+    error, said = failed_proof(cli, "tower3")
+    assert error > 1e-11
+    assert "its accuracy isn't proved" in said
+    with pytest.raises(OddsbaseError, match="total=90"):
+        proof.prove(DATA, read_manifest(DATA), ())
+    build("tower3", 3)
+    assert read_manifest(DATA) == before
+
+
+def test_a_total_that_is_left_out_of_its_file(cli, build):
+    build()
+    falsify("tower3", lambda rows: rows.filter(col("total") != 11))
+    assert "its totals aren't 3 to 20" in problem(cli)
+
+
+@pytest.mark.slow
+def test_a_released_dataset_is_proved_and_the_rest_is_named(cli):
+    shutil.copytree(RELEASED, DATA)
+    result = cli("verify", "--prove", "--format", "json")
+    rows = {row.pop("table_name"): row for row in json.loads(result.out)}
+    assert result.code == 0
+    assert rows["tower3_exact"] == {"claimed_error": 0, "proved_error": 0, "error_kind": "exact"}
+    for kind, names in {
+        "relative": ["tower3", "tower3_orders", "tower3_variants", "tower4", "snakes_squares"],
+        "absolute": ["snakes_lengths", "snakes_pairs", "snakes_cube"],
+    }.items():
+        for name in names:
+            assert rows[name]["error_kind"] == kind
+            assert 0 < rows[name]["proved_error"] <= rows[name]["claimed_error"]
+    assert "no proof: bets, dice, outcomes, snakes_games, snakes_jumps." in result.err
+    assert "columns of snakes_squares have none: sd_turns, median_turns" in result.err
+
+
+def test_a_file_is_proved_once(build, monkeypatch):
+    def sentence(records):
+        [table] = proof.table_proofs(read_manifest(DATA), all_tables(), records)
+        return table.sentence
+
+    build("tower3", 10)
+    known = json.loads(json.dumps(proof.prove(DATA, read_manifest(DATA), ())))
+    assert sentence(known).startswith("Proved within")
+    build("tower3", 10, "--extra-total", 15)
+    assert sentence(known) == "Not proved: the proof was skipped."
+
+    examined, examine = [], proof.examine
+    monkeypatch.setattr(proof, "examine", lambda *a: examined.append(a[1].spec) or examine(*a))
+    records = proof.prove(DATA, read_manifest(DATA), (), known)
+    assert examined == [{"first": 15, "last": 15}]
+    assert proof.prove(DATA, read_manifest(DATA), (), dict.fromkeys(records, "?")) == records
+
+
+def test_entries_that_overlap(cli, build):
+    build("tower3", 15, "--data", "other")
+    build()
+    before = read_manifest(DATA)
+    [theirs] = json.loads(Path("other/manifest.json").read_text())["tables"]["tower3"]["files"]
+    shutil.copy(Path("other", theirs["path"]), DATA / "tower3")
+    edit_manifest(lambda tables: tables["tower3"]["files"].append(theirs))
+    for command in ["verify"], ["publish", "site"], ["sql", "FROM tower3"]:
+        assert "overlap" in cli.refused(*command, code=1)
+    build("tower3", 5)
+    assert read_manifest(DATA) == before
+    assert cli("verify").code == 0
+
+
+@pytest.mark.parametrize("is_verified_first", [True, False])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"spec": {"first": 3, "last": 12}},
+        {"spec": {"first": 3, "last": 10**12}},
+        {"spec": {"first": 20, "last": 3}},
+        {"spec": {"last": 20}},
+        {"spec": {}},
+        {"fingerprint": "0" * 16},
+        {"rows": 5},
+        {"last_key": [12, 10, 1, 1]},
+    ],
+    ids=str,
+)
+def test_an_entry_that_disagrees_with_its_file(cli, build, wrong, is_verified_first):
+    build()
+    before = read_manifest(DATA)
+    edit_manifest(lambda tables: tables["tower3"]["files"][0].update(wrong))
+    if is_verified_first:
+        assert "oddsbase build" in cli.refused("verify", code=1)
+    build("tower3", 5)
+    assert read_manifest(DATA) == before
+    assert cli("verify").code == 0
+
+
+@pytest.mark.parametrize("wrong", [{"key": ["total"]}, {"columns": []}, {"columns": [3]}], ids=str)
+def test_a_table_whose_columns_are_misdescribed(cli, build, wrong):
+    build()
+    before = read_manifest(DATA)
+    edit_manifest(lambda tables: tables["tower3"].update(wrong))
+    assert "manifest.json" in cli.refused("verify", code=1)
+    build("tower3", 5)
+    assert read_manifest(DATA) == before
+
+
+@pytest.mark.parametrize(
+    ("value", "claim"), [(None, "never null"), (float("nan"), "finite"), (float("inf"), "finite")]
+)
+def test_a_value_that_is_no_number_is_named(value, claim):
+    table = all_tables()["tower3"]
+    rows = table.compute(9)
+    rows[3, "first_out_2"] = value
+    state = "total=9, stack_1=5, stack_2=2, stack_3=2"
+    assert first_fault([table], rows) == f'the invariant "first_out_2 is {claim}" fails at {state}'
