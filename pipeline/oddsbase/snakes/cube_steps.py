@@ -15,7 +15,6 @@ from scipy.sparse import csr_array
 
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.fixed_point import Step
-from oddsbase.snakes.rolls import Integers
 from oddsbase.snakes.turns import Turns
 
 
@@ -47,7 +46,7 @@ def methods(turns: Turns) -> list[Method]:
     by_rows = sweep(np.ones(size), np.tril(moves))
     matrix = _matrix(turns)
     product = min(_product_seconds(turns))
-    diagonal = 80e-6 * size + 7e-9 * cells * (4 + int(faces.max()))
+    diagonal = 80e-6 * size + 8e-9 * cells * (6 + int(faces.max()))
     return [
         Method(_by_diagonals, diagonal, 2, by_diagonals),
         Method(_by_rows, 15e-6 * size + 30e-9 * cells + 2e-9 * work, 4, by_rows),
@@ -104,26 +103,30 @@ def _by_diagonals(turns: Turns, mine: Floats, theirs: Floats) -> Step:
     stays, onward = turns.moves.diagonal(), turns.moves * (1 - np.eye(size))
     ends = np.argsort(onward == 0, kind="stable")[:, : np.count_nonzero(onward, axis=1).max()]
     chances = np.take_along_axis(onward, ends, axis=1)
-    either_leaves = leaving[:, None] + stays[:, None] * leaving
-    roll_on = rolling_on(turns)
+    roll_on, row_starts = rolling_on(turns), size * np.arange(size)[:, None]
+    either_leaves = (leaving[:, None] + stays[:, None] * leaving).ravel()
+    mine, theirs = mine.ravel(), theirs.ravel()
 
-    def moving(squares: Integers, others: Integers, replies: Floats) -> Floats:
-        """What the turns that leave each square add to the equity."""
-        met = replies.take(ends[squares] + size * others[:, None])
+    def moving(squares: slice, replies: Floats) -> Floats:
+        """What the turns that leave each square add, as the other's square runs down them."""
+        met = replies.take(ends[squares] + row_starts[squares][::-1])
         worth: Floats = finish[squares] - np.einsum("ij,ij->i", chances[squares], met)
         return worth
 
     def step(equity: Floats) -> Floats:
-        equity, replies = equity.copy(), np.maximum(roll_on(equity), theirs)
+        replies = np.maximum(roll_on(equity).ravel(), theirs)
+        equity = equity.flatten()
         for total in reversed(range(2 * size - 1)):
-            x = np.arange(max(total - size + 1, 0), min(total + 1, size))
-            y = total - x
-            ours, others, reply = moving(x, y, replies), moving(y, x, equity), theirs[y, x]
-            neither_doubles = (ours - stays[x] * others) / either_leaves[x, y]
-            waiting = np.minimum(neither_doubles, ours - stays[x] * reply)
-            equity[x, y] = best = np.maximum(waiting, mine[x, y])
-            replies[y, x] = np.maximum(others - stays[y] * best, reply)
-        return equity
+            low, high = max(total - size + 1, 0), min(total, size - 1)
+            x = slice(low, high + 1)
+            # The cells [x, total − x]. In reverse, they are the cells [total − x, x].
+            cells = slice(total + low * (size - 1), total + high * (size - 1) + 1, size - 1 or 1)
+            ours, others = moving(x, replies), moving(x, equity)
+            neither_doubles = (ours - stays[x] * others[::-1]) / either_leaves[cells]
+            waiting = np.minimum(neither_doubles, ours - stays[x] * theirs[cells][::-1])
+            equity[cells] = best = np.maximum(waiting, mine[cells])
+            replies[cells] = np.maximum(others - stays[x] * best[::-1], theirs[cells])
+        return equity.reshape(size, size)
 
     return step
 
