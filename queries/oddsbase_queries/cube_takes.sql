@@ -6,22 +6,26 @@
 -- :board the board's name
 -- :rules the rule set's name
 -- :cube_value 1 is the centred cube; at 2, 4, … the roller owns it
+-- .roller The square of the player who is about to roll.
+-- .pass_on The opponent's squares for a double and a pass.
+-- .double_and_take_on The opponent's squares for a double and a take.
 CREATE MACRO cube_takes(board := 'milton-bradley', rules := 'classic', cube_value := 1) AS TABLE
-WITH numbered AS (
+WITH actions AS (FROM cube_actions(board := board, rules := rules, cube_value := cube_value)),
+numbered AS (
     SELECT
         a.roller, a.opponent, a.should_double, a.should_take,
         -- The same throughout a run of one action.
         row_number() OVER (PARTITION BY a.roller ORDER BY a.opponent) - row_number() OVER (
             PARTITION BY a.roller, a.should_double, a.should_take ORDER BY a.opponent
         ) AS run
-    FROM cube_actions(board := board, rules := rules, cube_value := cube_value) AS a
+    FROM actions AS a
 ),
 runs AS (
     SELECT
         n.roller, n.should_take, min(n.opponent) AS low,
         concat(min(n.opponent), '–' || nullif(max(n.opponent), min(n.opponent))) AS squares
     FROM numbered AS n
-    WHERE n.should_double OR NOT n.should_take
+    WHERE n.should_double
     GROUP BY n.roller, n.should_double, n.should_take, n.run
 )
 SELECT

@@ -231,7 +231,9 @@ def wager(
         list[int],
         typer.Argument(metavar="SQUARE...", help="The player bet on, then the rest in turn order."),
     ],
-    pays: Annotated[str, typer.Option(metavar="N:M", help="A stake of M wins N.")] = "1:1",
+    pays: Annotated[
+        str, typer.Option(metavar="N:M", help="A stake of M wins N; or American odds, +250.")
+    ] = "1:1",
     stake: Annotated[str, typer.Option(metavar="K", help="The amount bet.")] = "1",
     to_roll: Annotated[
         int | None,
@@ -244,11 +246,14 @@ def wager(
 
     fair_odds is x, where paying x:1 would be fair.
     """
+    from oddsbase.chance.odds import payout_note
     from oddsbase.snakes.answers import snakes_wager
 
     rows = []
     for player in range(1, len(squares) + 1) if to_roll is None else [to_roll]:
         rows += snakes_wager(game, squares, pays=pays, stake=stake, to_roll=player)._records()
+    if note := payout_note(pays):
+        notice(note)
     output.records(rows)
 
 

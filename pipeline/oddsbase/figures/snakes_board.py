@@ -1,6 +1,8 @@
 """A Snakes and Ladders board."""
 
+from collections.abc import Mapping
 from math import ceil, sqrt
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
@@ -8,19 +10,25 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 
-from oddsbase.figures.style import BLUE, VERMILION, new_figure, plain
+from oddsbase.figures.style import BLUE, VERMILION, YELLOW, new_figure, plain, titled
 from oddsbase.snakes.boards import Board
 
 _TILES = ("#FFFFFF", "#ECECEC")
 
 
 def board_figure(board: Board) -> Figure:
-    figure, axes = draw_board(board)
-    axes.set_title(plain(f"The board {board.name}"))
-    return figure
+    figure, _ = draw_board(board)
+    return titled(figure, plain(f"The board {board.name}"))
 
 
-def draw_board(board: Board) -> tuple[Figure, Axes]:
+def draw_board(
+    board: Board,
+    colours: Mapping[int, str] | None = None,
+    widths: Mapping[int, float] | None = None,
+    notes: Mapping[int, str] | None = None,
+    key: str | None = None,
+) -> tuple[Figure, Axes]:
+    """Squares may have their own colours and notes, and jumps their widths, the usual being 1."""
     columns = _columns(board)
     rows = ceil(board.size / columns)
     inches = min(max(6, columns / 3), 14)
@@ -28,23 +36,34 @@ def draw_board(board: Board) -> tuple[Figure, Axes]:
     axes = figure.add_subplot(xlim=(-1.6, columns - 0.4), ylim=(-0.6, rows - 0.4), aspect="equal")
     axes.set_axis_off()
     points = inches * 72 / (columns + 1)  # a square's side
+    if colours is None:
+        colours = {square: _TILES[square % 2] for square in range(1, board.size + 1)}
+    notes = dict(notes or {})
+    if board.goal != board.size:
+        colours, notes[board.goal] = {**colours, board.goal: YELLOW}, "Goal"
     tiles = []
     for square in range(board.size + 1):
-        x, y = centre(board, square)
-        tiles.append(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=_TILES[square % 2]))
-        label = axes.text(x - 0.44, y + 0.44, str(square), size=points / 4.2, va="top", zorder=4)
-        label.set_in_layout(False)
-    axes.add_collection(PatchCollection(tiles[1:], match_original=True, edgecolor="#BBBBBB"))
+        (x, y), colour = centre(board, square), colours.get(square, "white")
+        if square or square in colours:
+            tiles.append(Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="#BBBBBB"))
+        # Each label has a ground of its own, under which the arrows pass.
+        ground = {"facecolor": colour, "linewidth": 0, "boxstyle": "square,pad=0.08"}
+        look: dict[str, Any] = {"bbox": ground, "zorder": 4, "in_layout": False}
+        axes.text(x - 0.44, y + 0.44, str(square), size=points / 4.4, va="top", **look)
+        if note := notes.get(square):
+            look |= {"ha": "center", "va": "bottom", "weight": "bold"}
+            axes.text(x, y - 0.45, note, size=points / 4.4, **look)
+    axes.add_collection(PatchCollection(tiles, match_original=True))
     for begin, end in board.jumps:
-        is_ladder = end > begin
+        is_ladder, width = end > begin, (widths or {}).get(begin, 1)
         arrow = FancyArrowPatch(
             centre(board, begin),
             centre(board, end),
             arrowstyle="-|>",
             connectionstyle=f"arc3,rad={0 if is_ladder else 0.2}",
             color=BLUE if is_ladder else VERMILION,
-            linewidth=points / 18,
-            mutation_scale=points / 2.4,
+            linewidth=width * points / 18,
+            mutation_scale=min(width, 1) ** 0.5 * points / 2.4,
             shrinkA=0,
             shrinkB=0,
         )
@@ -54,7 +73,7 @@ def draw_board(board: Board) -> tuple[Figure, Axes]:
         Line2D([], [], color=BLUE, linewidth=2.5, label="Ladder (straight, up)"),
         Line2D([], [], color=VERMILION, linewidth=2.5, label="Snake (curved, down)"),
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(handles=keys, loc="outside lower center", ncols=2, frameon=False, title=key)
     return figure, axes
 
 

@@ -13,27 +13,45 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
-from oddsbase.figures.style import BLUE, DIVERGING, ORANGE, SKY, VERMILION, new_figure, plain
+from oddsbase.figures.style import (
+    BLUE,
+    DIVERGING,
+    NARROW,
+    ORANGE,
+    SKY,
+    VERMILION,
+    new_figure,
+    plain,
+    titled,
+    two_panels,
+)
+from oddsbase.markov.arrays import Floats
+from oddsbase.progress import SILENT, Progress
+from oddsbase.snakes.answers import snakes_distribution, snakes_length
 from oddsbase.snakes.cube import should_double, should_take
 from oddsbase.snakes.cube_actions import Terms, rollers_cube
 from oddsbase.snakes.game import Game
-from oddsbase.snakes.lengths import Unit, distributions, summaries
+from oddsbase.snakes.lengths import Unit
+from oddsbase.snakes.matches import Score
 from oddsbase.snakes.races import pair_wins
 from oddsbase.snakes.turns import Turns, turns_of
 
 _SHOWN = 0.999
 _ACTIONS = {"No double": "#D9D9D9", "Double, take": ORANGE, "Double, pass": BLUE}
+_COLOURS: dict[str, Any] = {"cmap": ListedColormap(list(_ACTIONS.values())), "vmin": 0, "vmax": 2}
 _ROUNDING = 1e-12
 
 
-def length_figure(game: Game, square: int | None) -> Figure:
-    turns, square = turns_of(game), game.rules.start if square is None else square
-    units: list[Unit] = ["turns", "rolls"] if game.rules.again else ["turns"]
+def length_figure(game: Game, square: int | None, players: int = 1) -> Figure:
+    length = snakes_length(game, square=square, players=players)
+    units: list[Unit] = ["turns", "rolls"] if game.rules.again and players == 1 else ["turns"]
     figure = new_figure(8, 4.5)
     axes = figure.add_subplot(xlabel=f"Number of {' or '.join(units)} taken to finish")
-    chances = {unit: distributions(turns, [square], unit)[0] for unit in units}
+    chances = {}
+    for unit in units:
+        possible = snakes_distribution(game, square=square, unit=unit, players=players)
+        chances[unit] = np.bincount(list(possible), list(possible.values()))[1:]
     last = max(int(p.cumsum().searchsorted(_SHOWN)) + 1 for p in chances.values())
-    (length,) = summaries(turns, [square])
     for unit, heights in chances.items():
         mean, median = getattr(length, f"mean_{unit}"), getattr(length, f"median_{unit}")
         label = f"{unit.title()}: mean {mean:,.2f}, median {median:,}"
@@ -41,61 +59,119 @@ def length_figure(game: Game, square: int | None) -> Figure:
         colour = SKY if unit == "turns" else VERMILION
         axes.stairs(heights[:last], edges, fill=unit == "turns", color=colour, lw=1.8, label=label)
     axes.set(xlim=(0, last + 1), ylabel="Chance of exactly that many")
-    axes.set_title(plain(f"Length of a game from square {square}: {game}"), wrap=True)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
-    return figure
+    whose = "a game" if players == 1 else f"a game of {players}, in all their turns,"
+    return titled(figure, plain(f"Length of {whose} from square {length.square}: {game}"))
 
 
-def wins_figure(game: Game, threshold: float) -> Figure:
+def wins_figure(game: Game, threshold: float, stacked: bool = False) -> Figure:
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, such as 0.55, not {threshold}.")
     turns = _from_start(game)
     wins, squares = pair_wins(turns), np.array(turns.squares)
-    figure = new_figure(7.5, 7)
+    figure = new_figure(NARROW, 6.2) if stacked else new_figure(7.5, 7)
     axes = figure.add_subplot()
     image = _map(axes, turns, wins, cmap=DIVERGING, vmin=0, vmax=1)
     figure.colorbar(
-        image, label="Chance that the roller wins", format=PercentFormatter(1), shrink=0.8
+        image,
+        label="Chance that the roller wins",
+        format=PercentFormatter(1),
+        shrink=0.8,
+        location="bottom" if stacked else "right",
     )
     rollers, opponents = np.nonzero((wins > threshold) & (squares[:, None] < squares))
-    size = max(200 / len(squares), 0.4)
+    size = max((130 if stacked else 200) / len(squares), 0.4)
     axes.plot(rollers, opponents, "ko", ms=min(size, 8), mew=0, rasterized=len(rollers) > 5000)
-    label = f"The roller is behind, yet wins over {100 * threshold:g}% ({len(rollers):,} pairs)"
+    label = f"Roller behind, yet wins over {100 * threshold:g}% ({len(rollers):,} pairs)"
     key = Line2D([], [], color="black", marker="o", markersize=4, linestyle="", label=label)
     figure.legend(handles=[key], loc="outside lower center", frameon=False)
-    axes.set_title(plain(f"Who wins: {game}"), wrap=True)
-    return figure
+    return titled(figure, plain(f"Who wins: {game}"))
 
 
-def cube_figure(game: Game, cube_value: int) -> Figure:
-    turns = _from_start(game)
-    wins, state = rollers_cube(turns, Terms(cube_value))
-    if state.double_take is None:
-        raise InputError(f"A cube of {cube_value} is at its limit, so there is no action to draw.")
-    maps = {
-        "Best play": (
-            should_double(state.no_double, state.double_take),
-            should_take(state.double_take),
-        ),
-        "Rule of thumb: double at 75%, pass below 25%": (
-            wins >= 0.75 - _ROUNDING,
-            wins <= 0.75 + _ROUNDING,
-        ),
-    }
-    figure = new_figure(11, 6.7)
-    colours = ListedColormap(list(_ACTIONS.values()))
-    for axes, (title, (doubles, takes)) in zip(figure.subplots(1, 2), maps.items(), strict=True):
-        actions = doubles * (2 - takes)
-        _map(axes, turns, actions, cmap=colours, vmin=0, vmax=2)
+def cube_figure(
+    game: Game,
+    cube_value: int,
+    stacked: bool = False,
+    score: Score | None = None,
+    progress: Progress = SILENT,
+) -> Figure:
+    turns, terms = _from_start(game), Terms(cube_value, score)
+    wins, best = _best_play(turns, terms, progress)
+    by_rule = (wins >= 0.75 - _ROUNDING) * (2 - (wins <= 0.75 + _ROUNDING))
+    maps = {"Best play": best, "Rule of thumb: double at 75%, pass below 25%": by_rule}
+    figure, *panels = two_panels(
+        f"Cube actions: {_title(game, terms)}", stacked, height=5.6 if stacked else 6.1
+    )
+    for axes, (title, actions) in zip(panels, maps.items(), strict=True):
+        _map(axes, turns, actions, **_COLOURS)
         _, taken, passed = np.bincount(actions.ravel(), minlength=3)
         axes.set_title(f"{title}\n{taken:,} doubles taken, {passed:,} passed", size="medium")
+    return _with_key(figure)
+
+
+def window_figure(
+    game: Game,
+    cube_value: int,
+    stacked: bool = False,
+    score: Score | None = None,
+    progress: Progress = SILENT,
+) -> Figure:
+    turns, terms = _from_start(game), Terms(cube_value, score)
+    wins, actions = _best_play(turns, terms, progress)
+    figure = new_figure(NARROW if stacked else 8, 6)
+    axes = figure.add_subplot(
+        xlabel="The roller's chance of winning the game",
+        ylabel="Square of the player about to roll",
+    )
+    # From a little before the earliest double, by chance and by square. The rest is "no double".
+    least = max(np.floor(10 * wins[actions > 0].min(initial=0.55) - 0.1) / 10, 0)
+    first = max(int(actions.any(axis=1).argmax()) - 4, 0)
+    rollers, opponents = np.nonzero((wins >= least) & (np.arange(len(wins)) >= first)[:, None])
+    axes.scatter(
+        wins[rollers, opponents],
+        np.array(turns.squares)[rollers],
+        c=actions[rollers, opponents],
+        s=np.clip(220 / (game.board.size + 1 - turns.squares[first]), 1, 7) ** 2,
+        linewidths=0,
+        rasterized=len(rollers) > 5000,
+        **_COLOURS,
+    )
+    axes.axvline(0.75, color="black", linestyle="--", linewidth=1)
+    note = "25% for the taker"
+    axes.text(0.75, 1.005, note, transform=axes.get_xaxis_transform(), ha="center", va="bottom")
+    axes.set_xlim(least, 1.005)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.spines[["top", "right"]].set_visible(False)
+    title = f"The doubling window: {_title(game, terms)}"
+    return _with_key(titled(figure, title))
+
+
+def _best_play(turns: Turns, terms: Terms, progress: Progress) -> tuple[Floats, NDArray[Any]]:
+    """Every pair's chance of the game, and the number of its action."""
+    wins, state = rollers_cube(turns, terms, progress)
+    if state.double_take is None:
+        why = "of no use to the roller at this score" if terms.score else "at its limit"
+        raise InputError(f"A cube of {terms.cube_value} is {why}, so there is no action to draw.")
+    doubles = should_double(state.no_double, state.double_take)
+    return wins, doubles * (2 - should_take(state.double_take))
+
+
+def _title(game: Game, terms: Terms) -> str:
+    value, score, _ = terms
+    cube = "Centred cube" if value == 1 else f"The roller's cube on {value}"
+    if score is None:
+        return plain(f"{game}\n{cube}, limit {game.rules.cube_limit}")
+    crawford = ", post-Crawford" if score.post_crawford else ""
+    return plain(f"{game}\n{cube}, {score.away} away against {score.opponent_away}{crawford}")
+
+
+def _with_key(figure: Figure) -> Figure:
     keys = [Patch(color=colour, label=action) for action, colour in _ACTIONS.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
-    cube = "The centred cube" if cube_value == 1 else f"The roller owns a cube of {cube_value}"
-    figure.suptitle(plain(f"{cube}: {game}, cube limit {game.rules.cube_limit}"), wrap=True)
+    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False, columnspacing=1)
     return figure
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from oddsbase.figures.snakes_board import centre, draw_board
-from oddsbase.figures.style import YELLOW, plain
+from oddsbase.figures.style import YELLOW, plain, titled
 from oddsbase.files import replacing
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.simulation import check_playable, seeded, watch_game
@@ -40,8 +40,7 @@ def games_figure(game: Game, played: Sequence[Played]) -> Figure:
     for rolls in played:
         axes.plot(*_trail(game, rolls), color="black", linewidth=1, alpha=0.8 / len(played) ** 0.5)
     count = "One game" if len(played) == 1 else f"{len(played)} games"
-    axes.set_title(plain(f"{count} of {game}"))
-    return figure
+    return titled(figure, plain(f"{count} of {game}"))
 
 
 def save_animation(game: Game, played: Sequence[Played], path: Path) -> None:

@@ -60,7 +60,7 @@ class Terms(NamedTuple):
 
 
 def terms_of(
-    cube_value: int, away: Sequence[int] | None, post_crawford: bool, beavers: bool
+    cube_value: int, away: Sequence[int] | None, post_crawford: bool, beavers: bool = False
 ) -> Terms:
     value = power_of_two(cube_value, "cube's value", MAX_CUBE_LIMIT)
     if not isinstance(post_crawford, bool) or not isinstance(beavers, bool):

@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from oddsbase.snakes import limits
-from oddsbase.tables import snakes_rows
+from oddsbase.tables import equations, snakes_rows
 from oddsbase.tables.by_game import ByBoard, ByGame
 from oddsbase.tables.declare import Column, Invariant, Table, agree, are_probabilities
 
@@ -113,6 +113,7 @@ SNAKES_SQUARES = Table(
         ),
         Invariant("a turn has a roll", col("mean_rolls") >= col("mean_turns") * (1 - 1e-11)),
     ),
+    equation=equations.MEANS,
     solver_version=3,
     bytes_per_row=80,
     seconds_per_row=2e-4,
@@ -134,6 +135,7 @@ SNAKES_LENGTHS = Table(
         are_probabilities("probability", slack=1e-14),
         agree("a square's chances add to 1", col("probability").sum().over("square"), 1.0, 1e-10),
     ),
+    equation=equations.LENGTHS,
     solver_version=2,
     bytes_per_row=9,
     seconds_per_row=6e-7,
@@ -153,6 +155,7 @@ SNAKES_PAIRS = Table(
         are_probabilities("win"),
         Invariant("having the roll never hurts", col("win") + _SWAPPED_WIN >= 1 - 1e-11),
     ),
+    equation=equations.PAIRS,
     solver_version=2,
     bytes_per_row=9,
     seconds_per_row=1e-6,
@@ -220,7 +223,13 @@ SNAKES_CUBE = Table(
             col("should_double").eq_missing(_GAINS | _CASHES)
             & col("should_take").eq_missing(col("double_take") <= 1 + 1e-9),
         ),
+        Invariant(
+            "a double that would be passed is made, even where waiting loses nothing",
+            (col("should_double") | col("should_take")).fill_null(True),
+            current_only=True,
+        ),
     ),
+    equation=equations.CUBE,
     solver_version=4,
     bytes_per_row=10,
     seconds_per_row=2e-6,

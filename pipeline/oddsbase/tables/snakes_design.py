@@ -5,11 +5,19 @@ from dataclasses import astuple
 import polars as pl
 from polars import col
 
+from oddsbase.equations import snakes_design as equations
 from oddsbase.snakes.game import Game
 from oddsbase.tables.by_game import ByGame
-from oddsbase.tables.declare import Column, Invariant, Table, are_probabilities
+from oddsbase.tables.declare import Column, Equation, Invariant, Table, are_probabilities
 from oddsbase.tables.snakes import FROM_SQUARE, GAME, SQUARE, TO_SQUARE
 from oddsbase.tables.snakes_rows import named, whole_game
+
+_ACCURACY = "Within 1e-9, or 1e-11 of the game's largest value if that is more."
+
+
+def _claimed_error(rows: pl.DataFrame) -> float:
+    sizes = rows.select(col(pl.Float64).abs().max().fill_null(0)).row(0)
+    return max(1e-9, 1e-11 * float(max(sizes)))
 
 
 def _visit_rows(game: Game) -> pl.DataFrame:
@@ -30,7 +38,7 @@ def _effect_rows(game: Game) -> pl.DataFrame:
 SNAKES_VISITS = Table(
     name="snakes_visits",
     description="Snakes and Ladders: where one player's turns are spent.",
-    accuracy="Within 1e-11, relative.",
+    accuracy=_ACCURACY,
     key=(*GAME, SQUARE),
     values=(Column("mean_visits", "number", "The mean number of turns that start there."),),
     partitioning=ByGame(lambda game: game.board.size, whole_game),
@@ -39,6 +47,14 @@ SNAKES_VISITS = Table(
         Invariant("visits aren't negative", col("mean_visits") >= 0),
         Invariant("the start has a visit", col("mean_visits").max() >= 1 - 1e-11),
     ),
+    equation=Equation(
+        "A square's visits are the turns that end on it, and one more if the game starts there.",
+        ("mean_visits",),
+        "absolute",
+        _claimed_error,
+        residuals=equations.visit_residuals,
+        errors=equations.visit_errors,
+    ),
     bytes_per_row=40,
     seconds_per_row=1e-4,
 )
@@ -46,7 +62,7 @@ SNAKES_VISITS = Table(
 SNAKES_JUMP_EFFECTS: Table[Game] = Table(
     name="snakes_jump_effects",
     description="Snakes and Ladders: how often one player uses each jump, and what it changes.",
-    accuracy="Within 1e-9, or 1e-12 of the game's mean rolls if that is more.",
+    accuracy=_ACCURACY,
     key=(*GAME, FROM_SQUARE),
     values=(
         TO_SQUARE,
@@ -68,6 +84,15 @@ SNAKES_JUMP_EFFECTS: Table[Game] = Table(
             "removing a jump that is never used changes nothing",
             (col("mean_uses") > 0) | col("turns_if_removed").eq_missing(0),
         ),
+    ),
+    equation=Equation(
+        "Each count is what one roll adds, plus its mean after that roll: in the game, in the game "
+        "that stops at the jump, and in the game without it.",
+        equations.EFFECTS,
+        "absolute",
+        _claimed_error,
+        residuals=equations.effect_residuals,
+        errors=equations.effect_errors,
     ),
     bytes_per_row=200,
     seconds_per_row=1e-3,

@@ -7,10 +7,19 @@ from math import inf
 import polars as pl
 from polars import col
 
+from oddsbase.equations.snakes_matches import match_residuals
 from oddsbase.snakes import limits
 from oddsbase.snakes.game import Game
 from oddsbase.tables.by_game import ByGame, game_of
-from oddsbase.tables.declare import Column, Invariant, Partition, Spec, Table, are_probabilities
+from oddsbase.tables.declare import (
+    Column,
+    Equation,
+    Invariant,
+    Partition,
+    Spec,
+    Table,
+    are_probabilities,
+)
 from oddsbase.tables.scope import Bound, Scope
 from oddsbase.tables.snakes import GAME
 from oddsbase.tables.snakes_rows import named, whole_game
@@ -93,6 +102,13 @@ SNAKES_MATCHES = Table(
             "needing more points never helps",
             (_win.diff().over("opponent_away", "post_crawford") <= 1e-9).fill_null(True),
         ),
+    ),
+    equation=Equation(
+        "A score is worth one game under best play, whose results are the scores that follow.",
+        ("win",),
+        "absolute",
+        claimed_error=1e-9,
+        residuals=match_residuals,
     ),
     bytes_per_row=100,
     seconds_per_row=4e-3,
