@@ -139,6 +139,26 @@ def test_a_fair_game_lasts_the_sum_of_the_pairwise_products(model, stacks):
     assert np.dot(found.wins, found.means) == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{}, {"skill": (1.1, 1, 1.2, 1)}, {"model": "all-in"}])
+def test_played_games_agree_with_the_chain(options):
+    stacks, sample = (3, 9, 2, 6), {"method": "sample", "error": 0.01, **options}
+    found, exact = (ruin_duration_by_winner(stacks, **x) for x in (sample, options))
+    assert (found.method, exact.method) == ("sampling", "exact chain")
+    assert (np.abs(np.subtract(found.means, exact.means)) < 4 * np.array(found.uncertainty)).all()
+    assert found.wins == pytest.approx(exact.wins, abs=4 * max(found.win_errors) + 1e-11)
+    found, exact = (ruin_duration(stacks, until="end", **x) for x in (sample, options))
+    assert abs(found.mean - exact.mean) < 4 * found.uncertainty
+    found, exact = (ruin_places(stacks, **x) for x in (sample, options))
+    assert np.abs(np.subtract(found.chances, exact.chances)).max() < 4 * max(found.uncertainty)
+
+
+@pytest.mark.slow
+def test_the_mean_to_the_end_is_exact_at_any_size():
+    found = ruin_duration((10**6, 2 * 10**6, 3 * 10**6, 4 * 10**6), until="end", error=0.05)
+    assert (found.mean, found.uncertainty, found.uncertainty_kind) == (35e12, 0, "bound")
+
+
 def test_a_player_who_cannot_win_has_no_mean():
     found = ruin_duration_by_winner((3, 2), model=lambda stacks: [(1, (5, 0))], exact=True)
     assert (found.wins, found.means) == ((1, 0), (1, None))

@@ -1,6 +1,6 @@
 """`oddsbase ruin` and `oddsbase duration`."""
 
-from decimal import ROUND_CEILING, Context
+from decimal import ROUND_CEILING, Context, Decimal
 from typing import Annotated, Any, Literal
 
 import typer
@@ -39,7 +39,7 @@ def ruin(
     if orders:
         _show_if_not_plain(stacks, players)
     found = (ruin_orders if orders else ruin_places)(players.stacks, **options)
-    _print(found._records(), players, output)
+    _print(found._records(), players, model, output)
 
 
 @prints_rows
@@ -88,7 +88,7 @@ def duration(
     else:
         options |= {"distribution": distribution, "until": until or "first"}
         records = ruin_duration(players.stacks, **options)._records()
-    _print(records, players, output, approximate=[] if distribution else ["mean_rounds"])
+    _print(records, players, model, output, approximate=[] if distribution else ["mean_rounds"])
 
 
 def _options(
@@ -106,25 +106,39 @@ def _options(
     return {**typed, **amounts, "skill": shared.read_skill(skill)}
 
 
-def _print(records: list[Record], players: Players, output: Output, **look: list[str]) -> None:
+def _print(
+    records: list[Record], players: Players, model: str, output: Output, **look: list[str]
+) -> None:
+    from oddsbase.ruin.request import checked_model
+
     if "player" in records[0]:
         for record, label in zip(records, shared.labels(players), strict=True):
             record["player"] = label
-    if limits := [record["unreached_below"] for record in records if record.get("unreached")]:
+    if any(record.get("mean_rounds", 0) is None for record in records):
+        notice("A mean is empty where that player wins too seldom for it to be found.")
+    limits = [record["unreached_below"] for record in records if record.get("unreached")]
+    below = Context(prec=2, rounding=ROUND_CEILING).create_decimal(max(limits, default=0))
+    if limits:
+        remedy = " --method exact finds it, or says what that would cost."
         notice(
-            f"Where no game reached an outcome in {records[0]['games']:,}, its chance isn't known "
-            f"to be 0, but is under {_above(max(limits))} at 95% confidence. "
-            "--method exact gives it, or says what that would cost."
+            f"No game reached some outcomes, in {records[0]['games']:,} played. The chance of each "
+            f"is under {below:f}, at 95% confidence.{remedy * (not checked_model(model).in_limit)}"
         )
-    if output.format in ("table", "markdown", "latex") and "unreached" in records[0]:
-        for record in records:
-            names, below = record.pop("unreached"), record.pop("unreached_below")
-            record |= {name: f"<{_above(below)}" for name in (names or "").split()}
+    if output.format in ("table", "markdown", "latex") and "sampling" in records[0].get(
+        "method", ""
+    ):
+        records = [_for_readers(record, below) for record in records]
     output.records(records, money=["stack"], **look)
 
 
-def _above(limit: float) -> str:
-    return f"{float(Context(prec=2, rounding=ROUND_CEILING).create_decimal(limit)):g}"
+def _for_readers(record: Record, below: Decimal) -> Record:
+    """A sample's row, with no chance as a bare 0 or 1, and no variance that looks exact."""
+    unreached, _ = record.pop("unreached", None) or "", record.pop("unreached_below", None)
+    if "var_rounds" in record:
+        record["var_rounds"] = f"about {record['var_rounds']:.3g}"
+    chances = (name for name in record if name.startswith(("place_", "probability", "win")))
+    sure = {name: f">{1 - below:f}" for name in chances if record[name] == 1}
+    return record | sure | dict.fromkeys(unreached.split(), f"<{below:f}")
 
 
 def _show_if_not_plain(typed: list[str] | None, players: Players) -> None:

@@ -1,7 +1,6 @@
 """Places and equities from one thing: each player's mean of what each place pays."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,38 +11,27 @@ from oddsbase.ruin.request import Request
 from oddsbase.ruin.rules import Seats
 
 
-class Payoffs(NamedTuple):
-    """A row for each of `request.falling`, and a column for each of `request.payoffs`."""
-
-    values: NDArray[Any]
-    method: str
-    errors: Floats
-    kind: UncertaintyKind
+def seated(request: Request, rows: NDArray[Any]) -> tuple[Any, ...]:
+    """From a row for each of `request.falling`, to the order given."""
+    return tuple(rows[np.argsort(request.seats)].tolist())
 
 
-def as_answer(find: Callable[[Request], Payoffs | None]) -> Callable[[Request], Any]:
-    """A method's answer to "places" and to "equities", with the players as they were seated."""
-
-    def answer(request: Request) -> Places | Equities | None:
-        if (found := find(request)) is None:
-            return None
-        seated = np.argsort(request.seats)
-        values, errors = found.values[seated], found.errors[seated].max(axis=1)
-        if request.question == "places":
-            rows = tuple(map(tuple, values.tolist()))
-            return Places(rows, found.method, tuple(errors.tolist()), found.kind)
-        money, errors = values[:, 0] * request.pool, errors * request.pool
-        return Equities(tuple(money.tolist()), found.method, tuple(errors.tolist()), found.kind)
-
-    return answer
+def seated_payoffs(
+    request: Request, values: NDArray[Any], method: str, errors: Floats, kind: UncertaintyKind
+) -> Places | Equities:
+    """From a row for each of `request.falling`, and a column for each of `request.payoffs`."""
+    uncertainty = seated(request, errors.max(axis=1) * request.pool)
+    if request.question == "places":
+        return Places(tuple(map(tuple, seated(request, values))), method, uncertainty, kind)
+    return Equities(seated(request, values[:, 0] * request.pool), method, uncertainty, kind)
 
 
 def seated_orders(
     request: Request, chances: dict[Seats, Any], method: str, error: float, kind: UncertaintyKind
 ) -> Orders:
     """From orders of `request.falling`, numbered from 0."""
-    seated = {tuple(request.seats[i] + 1 for i in order): p for order, p in chances.items()}
-    return Orders(dict(sorted(seated.items())), method, error, kind)
+    given = {tuple(request.seats[i] + 1 for i in order): p for order, p in chances.items()}
+    return Orders(dict(sorted(given.items())), method, error, kind)
 
 
 def carried(errors: Floats, payoffs: Floats) -> Floats:
@@ -59,10 +47,12 @@ def pooled(request: Request, rows: Floats) -> Floats:
 
 
 def tidied(request: Request, values: Floats) -> Floats:
-    """Pool the rows. Nudge chances until place 1 is the share of chips, and all sums are 1."""
+    """Pool the rows. Nudge chances until they add up, and a fair win is the share of chips."""
     values = pooled(request, values)
-    if request.question != "places" or not request.rule.fair:
+    if request.question != "places":
         return values
+    if not request.rule.fair:
+        return np.asarray(values / values.sum(axis=1, keepdims=True))
     shares = np.array(request.falling) / sum(request.falling)
     rest = np.maximum(values[:, 1:], 0)
     rest[:, 0] += 1e-30  # so that no row is empty

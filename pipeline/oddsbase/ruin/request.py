@@ -54,6 +54,11 @@ class Request:
         return self.error or DEFAULT_ERROR
 
     @property
+    def shares(self) -> tuple[Fraction, ...]:
+        """Of the chips, which in a fair game are the chances of winning."""
+        return tuple(Fraction(stack, sum(self.stacks)) for stack in self.stacks)
+
+    @property
     def pool(self) -> float:
         return sum(self.prizes) or 1.0
 

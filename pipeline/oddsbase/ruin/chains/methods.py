@@ -5,12 +5,12 @@ from math import inf
 
 import numpy as np
 
-from oddsbase.ruin.answers import FRACTIONS, Duration, DurationByWinner, Orders
+from oddsbase.ruin.answers import FRACTIONS, Duration, DurationByWinner, Equities, Orders, Places
 from oddsbase.ruin.chains import extrapolation, questions, sizing
 from oddsbase.ruin.chains.engine import Chain
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.method import Method, OutOfReachError
-from oddsbase.ruin.payoffs import Payoffs, as_answer, carried, seated_orders, tidied
+from oddsbase.ruin.payoffs import carried, seated, seated_orders, seated_payoffs, tidied
 from oddsbase.ruin.request import Request
 from oddsbase.ruin.rules import Stacks
 from oddsbase.ruin.sampled.limit_gap import cut_values, limit_gap
@@ -37,8 +37,7 @@ def _starts(request: Request, merged: range) -> Stacks:
     return all_states(sum(request.stacks), len(request.stacks), merged)
 
 
-@as_answer
-def _solved_payoffs(request: Request) -> Payoffs:
+def _solved_payoffs(request: Request) -> Places | Equities:
     sizing.require_room(request)
     rule, exact = request.rule, request.precision.beyond_floats
 
@@ -54,11 +53,11 @@ def _solved_payoffs(request: Request) -> Payoffs:
         chain = Chain(rule, _starts(request, range(0)), exact=exact)
         chances = questions.places_from(chain, _start(request))
     if exact:
-        return Payoffs(chances, FRACTIONS, np.zeros(chances.shape), "bound")
+        return seated_payoffs(request, chances, FRACTIONS, np.zeros(chances.shape), "bound")
     chances, payoffs = np.clip(chances, 0, 1), request.payoffs
     slip = max(np.abs(chances.sum(axis=axis) - 1).max() for axis in (0, 1))
     errors = np.full(len(chances), max(ROUNDING, 10 * slip))
-    return Payoffs(chances @ payoffs, SOLVED, carried(errors, payoffs), "estimate")
+    return seated_payoffs(request, chances @ payoffs, SOLVED, carried(errors, payoffs), "estimate")
 
 
 def _solved_orders(request: Request) -> Orders:
@@ -97,22 +96,15 @@ def _solved_winners(request: Request) -> DurationByWinner:
     rule, players, exact = request.rule, len(request.stacks), request.precision.beyond_floats
     chain = Chain(rule, _starts(request, range(0)), exact=exact, timed=True)
     solved = questions.wins_and_rounds(chain, _start(request))
-    wins, sums = solved[np.argsort(request.seats)].T.tolist()
+    wins, sums = (seated(request, column) for column in solved.T)
     least = 0 if exact else _LEAST_FACTORED if rule.is_planar(players) else _LEAST_ITERATED
-    means = tuple(
-        rounds / win if win > least else None for win, rounds in zip(wins, sums, strict=True)
-    )
+    means = tuple(g / h if h > least else None for h, g in zip(wins, sums, strict=True))
     if exact:
-        none = (0.0,) * players
-        return DurationByWinner(tuple(wins), means, FRACTIONS, none, "bound", none)
+        return DurationByWinner(wins, means, FRACTIONS, (0.0,) * players, "bound", (0.0,) * players)
     rounding = ROUNDING + 1e-15 * sum(sums) + 10 * abs(sum(wins) - 1)
     errors = tuple(mean and mean * rounding for mean in means)
-    wins = (
-        [x / sum(request.stacks) for x in request.stacks]
-        if rule.fair
-        else np.clip(wins, 0, 1).tolist()
-    )
-    return DurationByWinner(tuple(wins), means, SOLVED, errors, "estimate", (rounding,) * players)
+    wins = request.shares if rule.fair else tuple(min(max(win, 0.0), 1.0) for win in wins)
+    return DurationByWinner(wins, means, SOLVED, errors, "estimate", (rounding,) * players)
 
 
 CHAIN = Method(
@@ -154,13 +146,14 @@ def _meets_target(request: Request, error: float) -> bool:
     return error <= request.target
 
 
-@as_answer
-def _extrapolated_payoffs(request: Request) -> Payoffs | None:
+def _extrapolated_payoffs(request: Request) -> Places | Equities | None:
     chances, error = extrapolation.four_places(request.falling, _total_bets(request))
     errors = carried(np.full(4, error), request.payoffs) + _gap(request)
     if not _meets_target(request, float(errors.max())):
         return None
-    return Payoffs(tidied(request, chances @ request.payoffs), EXTRAPOLATED, errors, "estimate")
+    return seated_payoffs(
+        request, tidied(request, chances @ request.payoffs), EXTRAPOLATED, errors, "estimate"
+    )
 
 
 def _extrapolated_orders(request: Request) -> Orders | None:

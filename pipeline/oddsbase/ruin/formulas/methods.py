@@ -14,7 +14,7 @@ _DEEP_ROUNDS_ERROR = 1e-3
 
 
 def _duel_places(request: Request) -> Places:
-    a, b = (Fraction(stack, sum(request.stacks)) for stack in request.stacks)
+    a, b = request.shares
     return Places(((a, b), (b, a)), FORMULA, (0.0, 0.0), "bound")
 
 

@@ -65,7 +65,7 @@ def _orders(request: Request) -> Orders:
 
 
 def _places(request: Request) -> Places:
-    stacks, total, bet = request.stacks, sum(request.stacks), request.rule.bet or 1
+    stacks, bet = request.stacks, request.rule.bet or 1
     kind: UncertaintyKind = "estimate"
     if uneven.is_deep(stacks, bet) or bet == 1:
         found = _orders(request)
@@ -75,8 +75,9 @@ def _places(request: Request) -> Places:
     else:
         chances, error = uneven.first_out(stacks, bet)
         method, last = PLAYED_AHEAD, [Fraction(chance) for chance in chances]
-    wins = (Fraction(stack, total) for stack in stacks)
-    rows = tuple((win, max(1 - win - p, Fraction(0)), p) for win, p in zip(wins, last, strict=True))
+    rows = tuple(
+        (win, max(1 - win - p, Fraction(0)), p) for win, p in zip(request.shares, last, strict=True)
+    )
     return Places(rows, method, (error,) * 3, kind)
 
 
