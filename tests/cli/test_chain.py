@@ -51,6 +51,7 @@ def test_the_multigraph_has_six_arrows_from_each_state_in_play(total, playing, t
         assert label.get_position() == (z, x)
 
 
+@pytest.mark.slow
 def test_the_figures_are_written(cli, dataset, tmp_path):
     assert cli("plot", "multigraph", "--total", 7, "--output", "graph.svg").code == 0
     assert cli("plot", "betting-rules", "--data", dataset, "--output", "rules.svg").code == 0

@@ -118,7 +118,7 @@ def test_the_least_error_that_is_advised_is_met():
         ("ruin 4 3 2 1 --exact --method sample", "no fractions"),
         ("ruin 4000 3000 2000 1001 --method exact", "multiples of it"),
         ("ruin 4000 3000 2000 1001 --method exact --model all-in", "to fewer chips"),
-        ("ruin 5 3 1 --skill 1/1,5/2", "Write them like"),
+        ("ruin 5 3 1 --skill 1/x/2", "Write them like"),
         ("duration 5 3 1 --by-winner --until first", "--until end"),
     ],
 )
@@ -126,7 +126,7 @@ def test_refusals(cli, words, cause):
     assert cause in cli.refused(*words.split())
 
 
-@pytest.mark.parametrize("skill", ["1/1.5/2", "2,3,4", " 1 1.5 2", "1 / 1.5 / 2"])
+@pytest.mark.parametrize("skill", ["1/1.5/2", "2,3,4", " 1 1.5 2", "1 / 1,5 / 2"])
 def test_the_command_prints_the_rows_of_the_python_result(cli, skill):
     found = oddsbase.ruin_places((5, 3, 1), skill=(1, 1.5, 2))
     assert cli.rows("ruin", 5, 3, 1, "--skill", skill) == found.to_polars().to_dicts()

@@ -81,6 +81,7 @@ def test_a_lopsided_state_names_its_method_and_error(cli):
         assert 0 < row["uncertainty"] < 1e-15 * row["probability"]
 
 
+@pytest.mark.slow
 def test_sampling_is_seeded_and_meets_the_error_asked_for(cli):
     words = ["ruin", "9M", "7M", "5,000,001", "3M", "1M", "--error", "0.4%"]
     rows = cli.rows(*words)

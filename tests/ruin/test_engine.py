@@ -104,6 +104,7 @@ def test_fractions_are_those_of_the_plain_system(model, bet, stacks):
     assert mean == sum(visits(round, stacks).values())
 
 
+@pytest.mark.slow
 @given(st.sampled_from(RULES), st.lists(st.integers(1, 4), min_size=2, max_size=4))
 def test_floats_agree_with_fractions_and_with_the_rule_written_out(rule, stacks):
     model, bet = rule
@@ -117,6 +118,7 @@ def test_floats_agree_with_fractions_and_with_the_rule_written_out(rule, stacks)
     assert chances @ (rounds - timed.mean) ** 2 == pytest.approx(timed.variance, rel=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "bet", "stacks"),
     [
@@ -167,6 +169,7 @@ def test_published_fractions(model, stacks, first_out):
     assert ruin_places(stacks, model=model, exact=True).chances[0][-1] == Fraction(first_out)
 
 
+@pytest.mark.slow
 def test_published_four_tower_values():
     leader = ruin_places((20, 15, 10, 5)).chances[0]
     assert leader == pytest.approx([0.4, 0.3406, 0.2065, 0.0529], abs=5e-5)

@@ -42,6 +42,7 @@ def misses(approximate, exact):
     return np.abs(np.subtract(approximate.chances, exact.chances)).max(1) / approximate.uncertainty
 
 
+@pytest.mark.slow
 def test_the_limit_of_four_towers():
     answer = ruin_places((4, 3, 2, 1), model="brownian")
     assert answer.method == "extrapolation"
@@ -49,6 +50,7 @@ def test_the_limit_of_four_towers():
     assert last == pytest.approx([0.052899, 0.107431, 0.236345, 0.603325], abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stacks", [(47, 23, 70, 31), (157, 5, 4, 5), (4, 81, 4, 82), (120, 30, 17, 4), (90, 50, 30, 1)]
 )
@@ -59,6 +61,7 @@ def test_extrapolation_is_within_its_uncertainty(stacks, unsolved):
     assert misses(answer, ruin_places(stacks)).max() <= 1
 
 
+@pytest.mark.slow
 def test_extrapolated_orders_are_within_their_uncertainty(unsolved):
     stacks = (19, 31, 11, 28)
     answer, exact = unsolved(ruin_orders, stacks), ruin_orders(stacks)
@@ -67,6 +70,7 @@ def test_extrapolated_orders_are_within_their_uncertainty(unsolved):
     assert answer.chances == pytest.approx(exact.chances, abs=answer.uncertainty)
 
 
+@pytest.mark.slow
 def test_extrapolation_allows_for_stacks_that_are_not_whole_bets(unsolved):
     stacks, prizes = (29, 28, 27, 11), (50, 30, 20)
     answer = unsolved(mean_prizes, stacks, prizes, bet=2, error=1e-3)
@@ -87,6 +91,7 @@ SAMPLED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "bet", "stacks"), SAMPLED)
 def test_samples_are_within_their_uncertainty(model, bet, stacks):
     options = {"model": model, "bet": bet}
@@ -104,6 +109,7 @@ def test_samples_are_within_their_uncertainty(model, bet, stacks):
     assert timed.variance == pytest.approx(exact.variance, rel=0.12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stacks", [(10**9, 10**9, 3), (10**6, 300, 200)])
 def test_rare_long_games_are_not_missed(stacks):
     mean, variance, *errors, _ = sample_rounds(named_model("tower"), stacks, 0.03, 0)
@@ -113,20 +119,24 @@ def test_rare_long_games_are_not_missed(stacks):
     assert variance == pytest.approx(exact_variance, rel=0.2)
 
 
+@pytest.mark.slow
 def test_leaps_last_as_long_as_single_antes():
     found = sample_rounds(named_model("symmetric"), (900, 500, 200), 0.01, 0)
     assert abs(found.mean - 900 * 500 * 200 / 1598) < 3.5 * hypot(*found[2:4])
 
 
+@pytest.mark.slow
 def test_three_who_ante_have_an_exact_mean_at_any_size():
     answer = ruin_duration((10**6, 2 * 10**6, 3 * 10**6), model="symmetric", error=0.02)
     assert answer.mean == 6 * 10**18 / (6 * 10**6 - 2)
 
 
+@pytest.mark.slow
 def test_antes_meet_the_default_error_at_a_real_table():
     assert max(mean_prizes(NINE, (50, 30, 20), "symmetric", bet=15).uncertainty) <= 0.05
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["symmetric", "centric"])
 def test_sampled_orders_are_within_their_uncertainty(model):
     stacks = (2, 5, 2, 3)
@@ -136,6 +146,7 @@ def test_sampled_orders_are_within_their_uncertainty(model):
     assert answer.chances == pytest.approx(exact.chances, abs=3.5 * answer.uncertainty)
 
 
+@pytest.mark.slow
 def test_standard_errors_are_neither_too_small_nor_too_large():
     stacks, prizes = (16, 14, 9, 8, 3), (50, 30, 20)
     exact = mean_prizes(stacks, prizes).values
@@ -145,6 +156,7 @@ def test_standard_errors_are_neither_too_small_nor_too_large():
     assert np.abs(scores.mean(axis=0)).max() < 0.75
 
 
+@pytest.mark.slow
 def test_a_large_bet_is_not_mistaken_for_the_limit():
     stacks = (7, 8, 8, 9, 3)
     exact = ruin_places(stacks, bet=2)
@@ -152,6 +164,7 @@ def test_a_large_bet_is_not_mistaken_for_the_limit():
     assert misses(ruin_places(stacks, method="sample", bet=2, error=3e-3), exact).max() < 3.5
 
 
+@pytest.mark.slow
 def test_a_real_final_table():
     answer = mean_prizes(NINE, LADDER)
     assert max(answer.uncertainty) <= 5e-4 * sum(LADDER)
@@ -162,6 +175,7 @@ def test_a_real_final_table():
     assert (finer.values[0], finer.values[-1]) == pytest.approx((136_630, 45_230), abs=500)
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_and_seats_do_not_matter():
     stacks, prizes = (900, 250, 900, 1777, 250, 41), (50, 30, 20)
     values = mean_prizes(stacks, prizes).values
@@ -170,6 +184,7 @@ def test_a_seed_repeats_and_seats_do_not_matter():
     assert mean_prizes(stacks, prizes, seed=1).values != values
 
 
+@pytest.mark.slow
 def test_nobody_is_worth_more_than_first_prize():
     stacks = (10**12, 1, 1, 1, 2)
     values = mean_prizes(stacks, (50, 30, 20)).values
@@ -180,6 +195,7 @@ def test_nobody_is_worth_more_than_first_prize():
     assert chances.sum(axis=1) == pytest.approx(1, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "bet", "total"), [("tower", 1, 30), ("tower", 3, 61), ("symmetric", 1, 40)]
 )

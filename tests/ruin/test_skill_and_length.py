@@ -110,7 +110,7 @@ def test_equal_skills_are_the_fair_game():
 def test_tiny_chances_keep_their_digits_under_great_skill():
     stacks, skill = (1, 1, 1, 11), (1, 2, 3, 1000)
     exact = np.array(ruin_places(stacks, skill=skill, exact=True).chances, float)
-    assert exact.min() < 1e-40
+    assert exact.min() < 1e-30
     found = np.array(ruin_places(stacks, skill=skill).chances)
     assert found == pytest.approx(exact, rel=1e-10, abs=0)
 

@@ -44,6 +44,7 @@ def test_matches_fractions_from_the_plain_linear_system(total):
         assert abs(Fraction(u[a, b]) / truth - 1) < 1e-13
 
 
+@pytest.mark.slow
 # Totals on either side of where interpolation and a new block begin, with quick and slow FFTs.
 @pytest.mark.parametrize("total", [63, 64, 192, 193, 194, 195, 224, 226, 318])
 def test_every_state_matches_a_refined_sparse_solve(total):
@@ -65,6 +66,7 @@ def test_matches_the_reference_values(row):
     np.testing.assert_allclose(order_chances(state.sum(), state)[:, 0], expected, rtol=1e-11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("total", [715, 721, 733, 922, 982, 997, 1000, 2999])
 def test_the_worst_placed_states_match_ball_arithmetic(total):
     """The terms cancel most at the tip, and beside a side just outside each corner solved again."""
@@ -74,6 +76,7 @@ def test_the_worst_placed_states_match_ball_arithmetic(total):
         assert abs(u[a, b] / truth - 1) < 5e-12
 
 
+@pytest.mark.slow
 @given(st.integers(3, 700))
 def test_the_game_is_fair_from_every_state(total):
     states = sorted_states(total)

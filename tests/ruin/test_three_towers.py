@@ -84,6 +84,7 @@ def test_the_rarest_ruin_matches_its_published_constant():
     assert abs(Fraction(found) / expected - 1) < 1e-43
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(any_stack, any_stack, any_stack)
 def test_each_chance_is_the_mean_of_its_six_neighbours(a, b, c):
@@ -97,6 +98,7 @@ def test_each_chance_is_the_mean_of_its_six_neighbours(a, b, c):
     assert abs(around / (6 * u(a, b, c)) - 1) < 1e-39
 
 
+@pytest.mark.slow
 @given(any_stack, any_stack, any_stack)
 def test_the_quick_floats_are_within_their_error(a, b, c):
     # For the limit, this sets the series against the conformal map.
@@ -112,6 +114,7 @@ def test_fergusons_limit():
     assert ruin_places((0.5, 0.25, 0.25), model="brownian").chances[0] == leader
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("total", "bet"), [(151, 2), (200, 7), (241, 20), (200, 50), (150, 400)])
 def test_uneven_stacks_are_within_their_uncertainty_of_the_exact_chain(total, bet):
     states = all_states(total, 3, range(1, 3))
@@ -157,6 +160,7 @@ def test_the_published_tail_of_the_duration():
     assert round(sum(found.distribution[311:]), 3) == 0.017
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stacks", [(151, 150, 149), (70_001, 40_000)])
 def test_uneven_duration_is_within_its_bound(stacks):
     found, chain = ruin_duration(stacks, bet=2), ruin_duration(stacks, bet=2, method="exact")
