@@ -132,6 +132,11 @@ def on_grid(values: Floats, grid: Floats | float) -> Floats:
     return np.rint(values / grid) * grid
 
 
+def exact_size(top: int, bottom: int) -> float:
+    """A fraction's absolute value, which is 0 only if the fraction is."""
+    return max(abs(int(top)) / int(bottom), 5e-324) if top else 0.0
+
+
 def relative(gap: Floats, scale: Floats) -> Floats:
     """Each gap as a part of its scale: 0 if there is none, and infinite without a scale."""
     with np.errstate(all="ignore"):

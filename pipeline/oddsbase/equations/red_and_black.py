@@ -1,41 +1,47 @@
 """The equation of `red_and_black`, in fractions: a stake is won with chance p, and else lost."""
 
+from functools import cache
+from math import gcd
+
 import polars as pl
 
-_VALUES = ("p", "win", "mean_games")
-COLUMNS = ("win", "mean_games", *(f"{name}_exact" for name in _VALUES))
+from oddsbase.equations.precise import exact_size
+
+Terms = tuple[int, int]
+"""A fraction's top and bottom. `Fraction` would reduce each sum, and take ten times as long."""
+
+COLUMNS = ("win", "mean_games", "p_exact", "win_exact", "mean_games_exact")
 
 
 def residuals(spec: object, rows: pl.DataFrame) -> dict[str, list[float]]:
     """Only the truth leaves none. A float's is its gap from the float nearest to its fraction."""
-    from flint import fmpq
-
-    def size(gap: fmpq) -> float:
-        return max(abs(int(gap.p)) / int(gap.q), 5e-324) if gap else 0.0
-
-    found, exact = {}, {}
-    for name in _VALUES:
-        texts = rows[f"{name}_exact"].to_list()
-        exact[name] = [fmpq(text) for text in texts]
-        if list(map(str, exact[name])) != texts:
-            raise ValueError(f"a fraction of {name}_exact isn't in lowest terms")
-        nearest = pl.Series([int(value.p) / int(value.q) for value in exact[name]])
-        found["p_exact" if name == "p" else name] = (rows[name] - nearest).abs().to_list()
-
+    read = cache(_terms)
+    exact = {name: [*map(read, rows[f"{name}_exact"])] for name in ("p", "win", "mean_games")}
+    found = {
+        name: (rows[name] - pl.Series([top / bottom for top, bottom in terms])).abs().to_list()
+        for name, terms in exact.items()
+    }
+    found |= {"p_exact": found["p"], "win_exact": [], "mean_games_exact": []}
     states = rows.select("p_exact", "target", "strategy", "fortune").rows()
-    numbers = {state: number for number, state in enumerate(states)}
-    wins, games = exact["win"], exact["mean_games"]
-    gaps = []
-    for row, ((text, target, strategy, fortune), p) in enumerate(
-        zip(states, exact["p"], strict=True)
-    ):
-        if fortune in (0, target):
-            gaps.append((wins[row] - int(fortune == target), games[row]))
-            continue
+    numbers = {state: row for row, state in enumerate(states)}
+    for row, (text, target, strategy, fortune) in enumerate(states):
         stake = {"timid": 1, "bold": min(fortune, target - fortune)}[strategy]
-        up, down = (numbers[text, target, strategy, fortune + gain] for gain in (stake, -stake))
-        win, more = (p * values[up] + (1 - p) * values[down] for values in (wins, games))
-        gaps.append((wins[row] - win, games[row] - 1 - more))
-    found["win_exact"] = [size(gap) for gap, _ in gaps]
-    found["mean_games_exact"] = [size(gap) for _, gap in gaps]
+        for name, at_the_end, a_game in ("win", fortune == target, 0), ("mean_games", 0, 1):
+            values, top, bottom = exact[name], int(at_the_end), 1
+            if fortune not in (0, target):
+                up = values[numbers[text, target, strategy, fortune + stake]]
+                down = values[numbers[text, target, strategy, fortune - stake]]
+                won, games = exact["p"][row]
+                bottom = games * up[1] * down[1]
+                top = won * up[0] * down[1] + (games - won) * down[0] * up[1] + a_game * bottom
+            own, below = values[row]
+            found[f"{name}_exact"].append(exact_size(own * bottom - top * below, bottom * below))
     return found
+
+
+def _terms(text: str) -> Terms:
+    top, _, bottom = text.partition("/")
+    terms = int(top), int(bottom or 1)
+    if terms[1] < 1 or gcd(*terms) != 1:
+        raise ValueError(f"{text} isn't a fraction in lowest terms")
+    return terms

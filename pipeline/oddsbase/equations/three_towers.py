@@ -13,7 +13,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from oddsbase.equations.precise import Floats, Integers, Precise, relative, relative_error
+from oddsbase.equations.precise import (
+    Floats,
+    Integers,
+    Precise,
+    exact_size,
+    relative,
+    relative_error,
+)
 from oddsbase.equations.triangle import Enclosure, Grid, surplus
 
 Seatings = Mapping[str, list[tuple[int, int]]]
@@ -64,8 +71,7 @@ def exact_residuals(spec: object, rows: pl.DataFrame) -> dict[str, Floats]:
         }
         side = _side(seatings, total).astype(object) * (common // total)
         for name, gaps in _gaps(rows, seatings, tops, side).items():
-            sizes = [max(abs(int(gap)) / int(6 * common), 5e-324) if gap else 0 for gap in gaps]
-            found[f"{name}_exact"] = np.array(sizes, np.float64)
+            found[f"{name}_exact"] = np.array([exact_size(gap, 6 * common) for gap in gaps])
     return found
 
 

@@ -1,7 +1,7 @@
 """One turn of Snakes and Ladders, from the board and rules in a file's spec."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from math import lcm
@@ -120,15 +120,11 @@ def _matrix(rows: Sequence[Weights], squares: Sequence[int], one: int) -> Precis
     def halves(weight: int) -> tuple[float, float]:
         return weight / one, float(Fraction(weight, one) - Fraction(weight / one))
 
-    def cells() -> Iterator[tuple[int, int, int]]:
-        columns = {square: column for column, square in enumerate(squares)}
-        for row, weights in enumerate(rows):
-            for square, weight in weights.items():
-                if square not in columns:
-                    raise ValueError(f"a turn can end on square {square}, which has no row")
-                yield row, columns[square], weight
-
+    columns = {square: column for column, square in enumerate(squares)}
     high, low = np.zeros((2, len(rows), len(squares)))
-    for row, column, weight in cells():
-        high[row, column], low[row, column] = halves(weight)
+    for row, weights in enumerate(rows):
+        for square, weight in weights.items():
+            if square not in columns:
+                raise ValueError(f"a turn can end on square {square}, which has no row")
+            high[row, columns[square]], low[row, columns[square]] = halves(weight)
     return Precise(high, low, np.abs(low) * ROUNDING * UP + UNDERFLOW)
