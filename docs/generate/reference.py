@@ -6,7 +6,7 @@ from pathlib import Path
 from api_page import api_page
 from commands_page import commands_page
 
-from oddsbase.dataset.query.definitions import named_queries, views
+from oddsbase.dataset.query.definitions import named_queries, public_macros, views
 from oddsbase.files import write_text
 from oddsbase.tables.registry import all_tables
 
@@ -40,15 +40,20 @@ def _tables_page() -> Iterator[str]:
         yield "Checked on every row: " + "; ".join(rule.claim for rule in table.invariants) + "."
         if table.equation:
             yield f"Its equation: {table.equation.statement}"
-    yield "## Views"
-    yield _grid(("View", "Holds"), *((f"`{v.name}`", v.summary) for v in views().values()))
-    yield "## Named queries"
-    for query in named_queries().values():
-        yield f"### {query.name}"
-        yield f"`{f'oddsbase query {query.name} {query.usage}'.strip()}`"
-        yield query.explanation
-        if query.parameter_help:
-            yield "\n".join(f"- `{name}`: {text}" for name, text in query.parameter_help.items())
+    groups = ("Views", views()), ("Macros", public_macros()), ("Named queries", named_queries())
+    for title, definitions in groups:
+        yield f"## {title}"
+        for name, definition in definitions.items():
+            yield f"### {name}"
+            if title == "Macros":
+                yield f"`{name}({definition.signature})`"
+            elif title == "Named queries":
+                yield f"`{f'oddsbase query {name} {definition.usage}'.strip()}`"
+            yield definition.explanation
+            if parameters := definition.parameter_help:
+                yield "\n".join(f"- `{key}`: {text}" for key, text in parameters.items())
+            columns = ((f"`{column}`", text) for column, text in definition.columns.items())
+            yield _grid(("Column", "Meaning"), *columns)
 
 
 def _grid(header: tuple[str, ...], *rows: tuple[str, ...]) -> str:

@@ -24,11 +24,14 @@ from .ruin.solve import ruin_places as ruin_places
 from .snakes.answers import SnakesGame as SnakesGame
 from .snakes.answers import snakes_cube as snakes_cube
 from .snakes.answers import snakes_distribution as snakes_distribution
+from .snakes.answers import snakes_jumps as snakes_jumps
 from .snakes.answers import snakes_length as snakes_length
+from .snakes.answers import snakes_match as snakes_match
 from .snakes.answers import snakes_pairs as snakes_pairs
 from .snakes.answers import snakes_quantile as snakes_quantile
 from .snakes.answers import snakes_race as snakes_race
 from .snakes.answers import snakes_simulate as snakes_simulate
+from .snakes.answers import snakes_visits as snakes_visits
 from .snakes.answers import snakes_wager as snakes_wager
 
 __version__: str

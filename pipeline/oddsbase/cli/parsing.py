@@ -66,6 +66,10 @@ def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> i
     except typer.TyperException as error:
         message = f"{error.format_message().rstrip('.')}. See `oddsbase {name} --help`."
         raise InputError(message) from error
+    except SystemExit as stop:
+        if isinstance(stop.__context__, BrokenPipeError):  # Typer would call that a failure
+            raise stop.__context__ from None
+        raise
     return code if isinstance(code, int) else 0
 
 

@@ -1,13 +1,13 @@
 """Decide what a build must do, before it does any of it."""
 
 import math
-import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from oddsbase.dataset.checks import survey
+from oddsbase.dataset.disk import require_space
 from oddsbase.dataset.layout import STAGING
 from oddsbase.dataset.manifest import (
     MANIFEST,
@@ -20,7 +20,7 @@ from oddsbase.dataset.parquet import fingerprint, recognise
 from oddsbase.dataset.settings import Settings
 from oddsbase.dataset.stamps import Stamps, stamps_of, suspects, unchanged
 from oddsbase.dataset.update.stage import Job
-from oddsbase.errors import InputError, OddsbaseError, unknown
+from oddsbase.errors import OddsbaseError, unknown
 from oddsbase.phrases import counted, size_text
 from oddsbase.readers.games import load_games
 from oddsbase.tables.declare import Partition, Table
@@ -151,14 +151,8 @@ def make_plan(settings: Settings, scope: Scope) -> Plan:
 
 
 def require_disk_space(plan: Plan) -> None:
-    needed = sum(job.bytes for job in plan.jobs)
-    folder = plan.folder.absolute()
-    free = shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
-    if needed > free:
-        raise InputError(
-            f"Too little disk: this build needs about {size_text(needed)}, and {plan.folder} has"
-            f" {size_text(free)} free. Lower --max-total, free some space, or use another --data."
-        )
+    remedy = "Lower --max-total, free some space, or use another --data."
+    require_space(plan.folder, sum(job.bytes for job in plan.jobs), "build", remedy)
 
 
 def describe_table(table: Table[Any], files: Sequence[FileEntry]) -> TableEntry:
