@@ -2,74 +2,69 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from fractions import Fraction
-from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from oddsbase.cli import ruin_options as shared
 from oddsbase.cli.deal_terms import Terms
+from oddsbase.cli.final_table import (
+    PrizesCommand,
+    PrizesOption,
+    printable,
+    table_given,
+    what_was_read,
+)
 from oddsbase.cli.output import Output, prints_rows
 from oddsbase.cli.parsing import new_group
 from oddsbase.errors import InputError
-from oddsbase.notation import amount_text, plain_number
+from oddsbase.notation import amount_text
 from oddsbase.progress import notice
-from oddsbase.readers.amounts import Prizes, parse_prizes, typed_amounts
-from oddsbase.readers.stacks import Players
+from oddsbase.readers.amounts import typed_amounts
+from oddsbase.readers.prizes import read_prizes
 
 if TYPE_CHECKING:
+    from oddsbase.deals.comparing import Comparison
     from oddsbase.deals.pricing import Deal
 
-_AFTER_PRIZES = "words after --prizes"
 _MOST_NAMED = 10
-
-
-class _Command(TyperCommand):
-    """Remembers the words just after the prizes, which the parser will take for stacks."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        for index, word in enumerate(args):
-            if word.partition("=")[0] == "--prizes":
-                rest = args[index + (1 if "=" in word else 2) :]
-                ctx.meta[_AFTER_PRIZES] = list(takewhile(lambda x: not x.startswith("-"), rest))
-        return super().parse_args(ctx, args)
-
+_MONEY = ["stack", "ruin_equity", "icm_equity", "chip_chop", "gap", "even_chop"]
+_MONEY += ["icm", "tower", "all_in", "uniform"]
+_HOLD_BACK = "Taken from first prize, to be played for. 10% is of the prizes still to be paid."
+_COMPARE = "Show ICM, tower, all-in, uniform and two chops side by side."
 
 deal = new_group()
 
 
-@deal.command(cls=_Command, context_settings=deal.info.context_settings)
+@deal.command(cls=PrizesCommand, context_settings=deal.info.context_settings)
 @prints_rows
 def _deal(
-    context: typer.Context,
     stacks: shared.StacksArgument = None,
-    prizes: Annotated[
-        str | None,
-        typer.Option(metavar="LIST", help="From first place down: 50/30/20 or 10M/6M/4M."),
-    ] = None,
+    prizes: PrizesOption = None,
     file: shared.FileOption = None,
     batch: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A sheet of tables, with stack_1 …, prize_1 … and bet."),
     ] = None,
+    compare: Annotated[bool, typer.Option("--compare", help=_COMPARE)] = False,
     model: shared.ModelOption = "tower",
     bet: shared.BetOption = "1",
-    hold_back: Annotated[
-        str, typer.Option(metavar="AMOUNT", help="Taken from first prize, to be played for.")
-    ] = "0",
+    skill: shared.SkillOption = None,
+    hold_back: Annotated[str, typer.Option(metavar="AMOUNT", help=_HOLD_BACK)] = "0",
     round_to: Annotated[str, typer.Option(metavar="UNIT", help="The unit of money.")] = "0.01",
+    method: shared.MethodOption = None,
     error: shared.ErrorOption = None,
     seed: shared.SeedOption = 0,
     *,
     output: Output,
 ) -> None:
-    """Split the prizes by ruin equity, by ICM and by the chip chop."""
-    paid = None if prizes is None else _read_prizes(prizes, stacks, context.meta[_AFTER_PRIZES])
+    """Split the prizes by ruin equity, by ICM and by the chip chop.
+
+    --error is a part of the pool, by default 0.05%.
+    """
     terms = Terms(
-        paid,
+        None if prizes is None else read_prizes(prizes),
         model,
         shared.read_bet(bet),
         typed_amounts([hold_back], "hold-back", percent=True)[0],
@@ -77,7 +72,12 @@ def _deal(
         typed_amounts([round_to], "rounding unit")[0],
         shared.read_error(error),
         seed,
+        method,
+        shared.read_skill(skill),
     )
+    if compare and (batch or skill or model != "tower"):
+        other = "--batch" if batch else "--skill" if skill else "--model"
+        raise InputError(f"--compare prices one table of equals by every model. Leave out {other}.")
     if batch is not None:
         from oddsbase.cli.deal_batch import price_sheet
 
@@ -85,70 +85,54 @@ def _deal(
             raise InputError("--batch takes the stacks from its sheet. Leave out the others.")
         price_sheet(batch, terms, output)
         return
-    players = shared.players_given(stacks, file)
-    if paid is None:
-        raise InputError("Give the prizes from first place down, such as --prizes 50/30/20.")
-    result = terms.price(players.stacks, paid.amounts, terms.bet)
-    notice(_what_was_read(players.stacks, paid, terms, result))
-    if paid.in_percent and sum(paid.amounts) > 100:
-        notice(f"The prizes add up to {amount_text(sum(paid.amounts, Fraction(0)))}%. Check them.")
-    _print(players, result, output)
-
-
-def _read_prizes(text: str, stacks: Sequence[str] | None, following: Sequence[str]) -> Prizes:
-    if following:
-        is_whole_list = not text.endswith((",", "/")) and len(parse_prizes(text).amounts) > 1
-        if not is_whole_list or len(stacks or ()) > len(following):
-            joined = "/".join(filter(None, (word.strip(" ,/") for word in [text, *following])))
-            raise InputError(
-                f"Only {text.strip()!r} reached --prizes, and the rest would count as stacks. "
-                f"Write --prizes {joined}, or put all the stacks first."
-            )
-    return parse_prizes(text)
-
-
-def _what_was_read(stacks: Sequence[Fraction], paid: Prizes, terms: Terms, result: "Deal") -> str:
-    percent = "%" if paid.in_percent else ""
-    parts = [f"stacks {shared.listed(stacks)}", f"prizes {shared.listed(paid.amounts, percent)}"]
-    if terms.bet != 1:
-        parts.append(f"bet {amount_text(terms.bet)}")
+    players, paid = table_given(stacks, file, terms.prizes)
+    terms, percent = terms._replace(prizes=paid), "%" * paid.in_percent
+    names = players.names or [f"player {seat}" for seat in range(1, len(players.stacks) + 1)]
+    result: Deal | Comparison
+    if compare:
+        result = terms.compare(players.stacks, paid.amounts)
+        findings = _overpaid(names, result)
+    else:
+        result = terms.price(players.stacks, paid.amounts, terms.bet, terms.skill)
+        findings = _who_gains(names, result)
+    read = what_was_read(players, paid, terms.bet)
+    if terms.skill:
+        read += f"; skills {shared.listed(terms.skill)}"
     if terms.hold_back:
-        parts.append(f"hold-back {amount_text(terms.held(paid.amounts[: len(stacks)]))}{percent}")
-    return f"Read {'; '.join(parts)}. To share: {result.pool:,f}{percent}."
-
-
-def _print(players: Players, result: "Deal", output: Output) -> None:
-    rows = [
-        [
-            *(label, plain_number(stack)),
-            *(share.ruin_equity, share.icm_equity, share.chip_chop, share.gap),
-            *shared.accuracy(result.method, share.uncertainty, result.uncertainty_kind, output),
-        ]
-        for label, stack, share in zip(
-            shared.labels(players), players.stacks, result.shares, strict=True
-        )
-    ]
-    columns = ["player", "stack", "ruin_equity", "icm_equity", "chip_chop", "gap"]
-    output.rows([*columns, *shared.ACCURACY_COLUMNS], rows)
-    for line in (*result.notices, *_who_gains(players, result)):
+        read += f"; hold-back {amount_text(terms.held(paid.amounts[: len(names)]))}{percent}"
+    notice(f"{read}. To share: {result.pool:,f}{percent}.")
+    records = zip(result._records(), shared.labels(players), strict=True)
+    output.records([record | {"player": label} for record, label in records], money=_MONEY)
+    for line in (*result.notices, *findings):
         notice(line)
 
 
-def _who_gains(players: Players, result: "Deal") -> list[str]:
-    names = players.names or [f"player {seat}" for seat in range(1, len(players.stacks) + 1)]
-    gains: dict[str, list[tuple[Decimal, str]]] = {}
-    for name, share in zip(names, result.shares, strict=True):
-        differences = {"The chip chop pays more than ICM": share.chip_chop - share.icm_equity}
-        if share.gap is not None and abs(share.gap) > 2 * share.uncertainty:
-            differences["ICM pays more than ruin equity"] = share.gap
-            differences["Ruin equity pays more than ICM"] = -share.gap
-        for claim, gain in differences.items():
-            if gain > 0:
-                shown = "".join(c if c.isprintable() else " " for c in name)
-                gains.setdefault(claim, []).append((gain, f"{shown} (+{gain:,f})"))
+def _who_gains(names: Sequence[str], result: "Deal") -> list[str]:
+    """A gap within twice the uncertainty isn't called a gain."""
+    shares = result.shares
+    gaps = [x.gap if x.gap and abs(x.gap) > 2 * x.uncertainty else Decimal(0) for x in shares]
+    chops = [x.chip_chop - x.icm_equity for x in shares]
+    return [
+        *_gainers("ICM pays more than ruin equity", names, gaps),
+        *_gainers("Ruin equity pays more than ICM", names, [-gap for gap in gaps]),
+        *_gainers("The chip chop pays more than ICM", names, chops),
+    ]
+
+
+def _overpaid(names: Sequence[str], result: "Comparison") -> list[str]:
     lines = []
-    for claim, gainers in sorted(gains.items()):
-        named = [text for _, text in sorted(gainers, key=lambda x: -x[0])[:_MOST_NAMED]]
-        others = ", and others" if len(gainers) > _MOST_NAMED else ""
-        lines.append(f"{claim} to {', '.join(named)}{others}.")
+    for model in ("tower", "all-in", "uniform"):
+        gaps = [
+            x.icm - (x.icm if (own := getattr(x, model.replace("-", "_"))) is None else own)
+            for x in result.offers
+        ]
+        clear = [gap * (gap > 2 * x.uncertainty) for gap, x in zip(gaps, result.offers, strict=True)]
+        lines += _gainers(f"ICM pays more than {model}", names, clear)
     return lines
+
+
+def _gainers(claim: str, names: Sequence[str], gains: Sequence[Decimal]) -> list[str]:
+    ranked = sorted((x for x in zip(gains, names, strict=True) if x[0] > 0), key=lambda x: -x[0])
+    named = [f"{printable(name)} (+{gain:,f})" for gain, name in ranked[:_MOST_NAMED]]
+    others = ", and others" if len(ranked) > _MOST_NAMED else ""
+    return [f"{claim} to {', '.join(named)}{others}."] if named else []

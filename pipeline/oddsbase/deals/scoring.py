@@ -1,0 +1,235 @@
+"""The models against real results: how near each one's equities are to the money that was won."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from oddsbase.deals.equity import chip_chop, equities, with_empty_stacks
+from oddsbase.deals.finishes import FinishedTable
+from oddsbase.errors import InputError, unknown
+from oddsbase.markov.arrays import Floats
+from oddsbase.progress import SILENT, Progress
+from oddsbase.results import Record, Result
+from oddsbase.ruin.request import check_sampling, checked_request
+from oddsbase.ruin.rules import MODELS
+from oddsbase.ruin.sampled.plans import most_priced
+from oddsbase.values import whole
+from oddsbase.workers import cores, mapped
+
+CHIP_CHOP = "chip-chop"
+DEFAULT_MODELS = ("icm", "tower", "all-in", CHIP_CHOP)
+DEFAULT_ERROR = 2e-4
+
+_SIZES = np.array([1 / 4, 1 / 2, 3 / 4, 1, 3 / 2, 2])
+_TABLES_A_TASK = 16
+_FEWEST_FOR_WORKERS = 64
+
+
+@dataclass(frozen=True)
+class ModelScore:
+    """A player's error is the part of the pool won, less the model's equity.
+
+    Each `_error` is a standard error over tables, and None if there is only one.
+    """
+
+    model: str
+    tables: int
+    players: int
+    mean_squared_error: float
+    versus_icm: float
+    """The mean squared error less ICM's. Below 0, the model predicts better."""
+    versus_icm_error: float | None
+    leader_bias: float
+    """The mean error of each table's largest stack. Above 0, leaders win more than it says."""
+    leader_bias_error: float | None
+    shortest_bias: float
+    shortest_bias_error: float | None
+
+
+class SizeBias(NamedTuple):
+    """One model's mean error among players whose stacks are of about one size."""
+
+    model: str
+    size: float
+    """The mean of their stacks, each over its table's average."""
+    players: int
+    bias: float
+    bias_error: float | None
+
+
+@dataclass(frozen=True)
+class Scores(Result):
+    models: tuple[ModelScore, ...]
+    by_size: tuple[SizeBias, ...]
+    left_out: dict[str, int]
+    """How many tables weren't scored, by reason."""
+    ties: int
+    """How many tables had no one largest or smallest stack. The first listed stands for them."""
+    noise: float
+    """The most that the equities' own uncertainty adds to any mean squared error, on average."""
+
+    def _records(self) -> list[Record]:
+        return [asdict(score) for score in self.models]
+
+
+def score_models(
+    tables: Iterable[FinishedTable],
+    models: Iterable[str] = DEFAULT_MODELS,
+    *,
+    min_players: int = 2,
+    max_players: int | None = None,
+    keep_deals: bool = False,
+    error: float | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: Progress = SILENT,
+) -> Scores:
+    """Set each model's equities against the money won at real tables.
+
+    A model is `chip-chop`, or a name that `deal` takes. A table whose prizes rise with the place was
+    settled by a deal, and is left out unless `keep_deals`. `error` is the uncertainty of a sampled
+    equity, as a part of the pool. The scores don't depend on `workers`, which is all cores if None.
+    """
+    names = _checked_models(models)
+    check_sampling(error, seed)
+    kept, left_out = _chosen(tables, min_players, max_players, keep_deals)
+    _require_small_fields(names, max(len(table.stacks) for table in kept))
+    priced = list(dict.fromkeys(["icm", *names]))
+    work = partial(_errors_of_tables, priced, error or DEFAULT_ERROR, seed)
+    tasks = [kept[at : at + _TABLES_A_TASK] for at in range(0, len(kept), _TABLES_A_TASK)]
+    workers = workers or (cores() if len(kept) >= _FEWEST_FOR_WORKERS else 1)
+    done = []
+    with progress.track("Scoring", len(kept)) as advance, mapped(work, tasks, workers) as results:
+        for task, result in zip(tasks, results, strict=True):
+            done.append(result)
+            advance(len(task))
+    errors, spreads = np.concatenate(done, axis=2)
+    seats = _Seats(kept)
+    by_model = {name: errors[priced.index(name)] for name in names}
+    return Scores(
+        tuple(seats.score(name, found, errors[0]) for name, found in by_model.items()),
+        tuple(bias for name, found in by_model.items() for bias in seats.by_size(name, found)),
+        left_out,
+        int(seats.ties),
+        float((spreads**2).mean(axis=1).max()),
+    )
+
+
+class _Seats:
+    """Every player of every table, in one row."""
+
+    def __init__(self, tables: Sequence[FinishedTable]) -> None:
+        stacks = [np.array(table.stacks, float) for table in tables]
+        self.table = np.repeat(np.arange(len(tables)), [*map(len, stacks)])
+        self.size = np.concatenate([chips / chips.mean() for chips in stacks])
+        self.leads, self.trails = (
+            np.concatenate([1.0 * (np.arange(len(chips)) == edge(chips)) for chips in stacks])
+            for edge in (np.argmax, np.argmin)
+        )
+        self.ties = sum(max((x == x.max()).sum(), (x == x.min()).sum()) > 1 for x in stacks)
+
+    def score(self, model: str, errors: Floats, by_icm: Floats) -> ModelScore:
+        return ModelScore(
+            *(model, int(self.table[-1]) + 1, len(errors), float(np.mean(errors**2))),
+            *self._mean(errors**2 - by_icm**2, np.ones(len(errors))),
+            *self._mean(errors, self.leads),
+            *self._mean(errors, self.trails),
+        )
+
+    def by_size(self, model: str, errors: Floats) -> list[SizeBias]:
+        bands = np.digitize(self.size, _SIZES)
+        return [
+            SizeBias(model, float(self.size[x].mean()), int(x.sum()), *self._mean(errors, 1.0 * x))
+            for x in (bands == band for band in np.unique(bands))
+        ]
+
+    def _mean(self, values: Floats, weights: Floats) -> tuple[float, float | None]:
+        """Players at one table aren't independent, so the standard error is over tables."""
+        mean = float(values @ weights / weights.sum())
+        misses = np.bincount(self.table, weights * (values - mean))
+        tables = len(np.unique(self.table[weights > 0]))
+        if tables < 2:
+            return mean, None
+        return mean, float(np.sqrt(misses @ misses * tables / (tables - 1)) / weights.sum())
+
+
+def _checked_models(models: Iterable[str]) -> list[str]:
+    given = [models] if isinstance(models, str) else models
+    names = list(dict.fromkeys(name.strip().lower().replace("_", "-") for name in given))
+    for name in names or [""]:
+        if name not in (*MODELS, CHIP_CHOP):
+            raise unknown("model", name, [*MODELS, CHIP_CHOP])
+    return names
+
+
+def _chosen(
+    tables: Iterable[FinishedTable], fewest: int, most: int | None, keep_deals: bool
+) -> tuple[list[FinishedTable], dict[str, int]]:
+    whole(fewest, "least number of players", 2, 10**9)
+    most = 10**9 if most is None else whole(most, "largest number of players", fewest, 10**9)
+    kept, left_out = [], Counter[str]()
+    for table in tables:
+        if not fewest <= len(table.stacks) <= most:
+            left_out["with too few or too many players"] += 1
+        elif not any(table.prizes):
+            left_out["with no prize"] += 1
+        elif not keep_deals and any(b > a for a, b in pairwise(table.prizes_by_place)):
+            left_out["settled by a deal, as their prizes rise with the place"] += 1
+        else:
+            kept.append(table)
+    if not kept:
+        reasons = "".join(f" Left out: {count:,} {why}." for why, count in left_out.items())
+        raise InputError(f"There is no table to score.{reasons}")
+    return kept, dict(left_out)
+
+
+def _require_small_fields(names: Sequence[str], players: int) -> None:
+    for name in (name for name in names if name not in ("icm", CHIP_CHOP)):
+        if players > (most := most_priced(MODELS[name])):
+            raise InputError(
+                f"The model {name} prices at most {most} players, and a table has {players:,}. "
+                f"Give --max-players {most}."
+            )
+
+
+def _errors_of_tables(
+    models: Sequence[str], error: float, seed: int, tables: Sequence[FinishedTable]
+) -> Floats:
+    """The errors and then the equities' uncertainties, each by model and player."""
+    return np.concatenate(
+        [np.stack([_errors(name, error, seed, table) for name in models], 1) for table in tables], 2
+    )
+
+
+def _errors(model: str, error: float, seed: int, table: FinishedTable) -> Floats:
+    pool, spread = sum(table.prizes), 0.0
+
+    def price(stacks: list[Fraction], prizes: Sequence[float]) -> Sequence[float]:
+        nonlocal spread
+        if model == CHIP_CHOP:
+            return chip_chop([*map(float, stacks)], prizes)
+        # Each table has its own draws, so that the noise averages out and shows in the errors.
+        own = seed ^ zlib.crc32(repr(sorted(stacks)).encode())
+        rule = MODELS[model]
+        has_formula = rule.by_lot or len(stacks) <= 2 + rule.is_tower
+        method = None if has_formula else "sample"  # a chain may take seconds
+        request = checked_request(stacks, model, 1, error, own, method, whole_chips=False)
+        found = equities(request, prizes)
+        spread = float(np.sqrt(np.mean(np.square(found.uncertainty))))
+        return found.values
+
+    try:
+        values = with_empty_stacks(
+            table.stacks, [float(prize / pool) for prize in table.prizes_by_place], price
+        )
+    except InputError as refusal:
+        raise InputError(f"{table.label}: {refusal}") from refusal
+    won = np.array([float(prize / pool) for prize in table.prizes])
+    return np.array([won - values, np.full(len(won), spread)])

@@ -1,0 +1,47 @@
+"""Every pair's bubble factor as a heat map, by ICM beside by ruin."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+from matplotlib.ticker import FormatStrFormatter, NullLocator
+
+from oddsbase.deals.bubble import Bubble
+from oddsbase.figures.style import new_figure, plain
+
+_MOST_LABELLED = 12
+
+
+def heat_map(bubble: Bubble, names: Sequence[str], stacks: Sequence[float]) -> Figure:
+    """The largest stack comes first. The two panels share their colours."""
+    seats = sorted({x.player for x in bubble.factors}, key=lambda seat: (-stacks[seat - 1], seat))
+    grids = np.full((2, len(seats), len(seats)), np.nan)
+    for x in bubble.factors:
+        cell = seats.index(x.player), seats.index(x.opponent)
+        grids[:, *cell] = np.array([x.icm_factor, x.ruin_factor], float)
+    known = grids[grids > 0]
+    norm = LogNorm(known.min(initial=1.0), known.max(initial=1.5))
+    side = float(np.clip(0.48 * len(seats), 3, 7))
+    figure = new_figure(2 * side + 2.6, side + 1.9)
+    labels = [plain(names[seat - 1]) for seat in seats]
+    panels = figure.subplots(1, 2, sharey=True)
+    for axes, grid, title in zip(panels, grids, ("By ICM", f"By ruin ({bubble.model})"), strict=True):
+        image = axes.imshow(grid, cmap="YlOrRd", norm=norm)
+        axes.set_xticks(range(len(seats)), labels, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_yticks(range(len(seats)), labels)
+        axes.set(title=title, xlabel="Opponent")
+        for row, column in np.argwhere(~np.isnan(grid)) if len(seats) <= _MOST_LABELLED else ():
+            value = grid[row, column]
+            colour = "white" if value > 0 and norm(value) > 0.65 else "black"
+            text = f"{value:.2f}" if value < 10 else f"{value:.3g}"
+            axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=9)
+    panels[0].set_ylabel("Player")
+    bar = figure.colorbar(image, ax=panels, shrink=0.8, label="Equity risked for each unit gained")
+    bar.set_ticks(np.geomspace(float(norm.vmin or 1), float(norm.vmax or 1), 5).tolist())
+    bar.ax.yaxis.set_major_formatter(FormatStrFormatter("%.3g"))
+    bar.ax.yaxis.set_minor_locator(NullLocator())
+    error = max(x.uncertainty or 0 for x in bubble.factors)
+    rough = f" (ruin's are uncertain by up to {error:.2g})" if error >= 0.001 else ""
+    figure.suptitle(f"Bubble factors{rough}")
+    return figure
