@@ -126,7 +126,9 @@ def _overpaid(names: Sequence[str], result: "Comparison") -> list[str]:
             x.icm - (x.icm if (own := getattr(x, model.replace("-", "_"))) is None else own)
             for x in result.offers
         ]
-        clear = [gap * (gap > 2 * x.uncertainty) for gap, x in zip(gaps, result.offers, strict=True)]
+        clear = [
+            gap * (gap > 2 * x.uncertainty) for gap, x in zip(gaps, result.offers, strict=True)
+        ]
         lines += _gainers(f"ICM pays more than {model}", names, clear)
     return lines
 

@@ -2,26 +2,27 @@
 
 import csv
 import re
-import time
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from oddsbase.cli.deal_terms import Terms
 from oddsbase.cli.output import Output
-from oddsbase.cli.ruin_options import ACCURACY_COLUMNS
 from oddsbase.errors import InputError
 from oddsbase.files import csv_text, replacing
-from oddsbase.progress import notice
+from oddsbase.progress import ShownProgress, notice
 from oddsbase.readers.batch import Sheet, SheetTable, read_sheet
-from oddsbase.ruin.request import check_sampling, checked_model
+from oddsbase.ruin.request import checked_request
+from oddsbase.workers import cores, mapped
 
 OK = "ok"
 
 _SHARES = ("ruin_equity", "icm_equity", "chip_chop")
-_PROGRESS_SECONDS = 10
+_ACCURACY = ("method", "uncertainty", "uncertainty_kind")
+_TASKS_A_WORKER, _MOST_A_TASK = 16, 250
 
 Cells = dict[str, object]
 
@@ -36,11 +37,14 @@ def price_sheet(source: Path, terms: Terms, output: Output) -> None:
     if sheet.prize_columns and terms.prizes is not None:
         raise InputError(f"{source} has its own prizes, so leave out --prizes.")
     seats = range(1, len(sheet.stack_columns) + 1)
-    added = [*(f"{kind}_{seat}" for kind in _SHARES for seat in seats), *ACCURACY_COLUMNS, "status"]
+    if terms.skill and len(terms.skill) != len(seats):
+        raise InputError(f"Give one skill for each of the sheet's {len(seats)} stack columns.")
+    added = [*(f"{kind}_{seat}" for kind in _SHARES for seat in seats), *_ACCURACY, "status"]
     kept = _without_clashes(sheet.rows, added)
     if output.file is None or output.format not in ("csv", "parquet"):
         priced = _priced(sheet, terms)
-        output.rows([*kept.columns, *added], _joined(kept, priced, added))
+        money = [name for name in added if name.startswith(_SHARES)]
+        output.rows([*kept.columns, *added], _joined(kept, priced, added), money=money)
     else:
         with replacing(output.file) as temporary:
             priced = _priced(sheet, terms)
@@ -53,8 +57,9 @@ def price_sheet(source: Path, terms: Terms, output: Output) -> None:
 
 def _check_options(source: Path, output: Path | None, terms: Terms) -> None:
     """Refuse at once what would spoil every row."""
-    checked_model(terms.model, terms.bet)
-    check_sampling(terms.error, terms.seed)
+    stacks = [1] * max(len(terms.skill or ()), 2)
+    sampling = terms.error, terms.seed, terms.method
+    checked_request(stacks, terms.model, terms.bet, *sampling, terms.skill, whole_chips=False)
     if terms.round_to == 0:
         raise InputError("--round-to must be more than 0, such as 0.01 or 100.")
     if output and output.exists() and source.exists() and output.samefile(source):
@@ -63,24 +68,37 @@ def _check_options(source: Path, output: Path | None, terms: Terms) -> None:
 
 def _priced(sheet: Sheet, terms: Terms) -> list[Cells]:
     tables = list(sheet.tables())
-    priced: list[Cells] = [{"status": str(table)} for table in tables]
+    priced: dict[int, Cells] = {i: {"status": str(table)} for i, table in enumerate(tables)}
     readable = [(i, table) for i, table in enumerate(tables) if isinstance(table, SheetTable)]
     # Tables with the same total of bets share a solved chain, so they are priced together.
     readable.sort(key=lambda x: float(sum(x[1].stacks.values()) / (x[1].bet or terms.bet)))
-    reported = time.monotonic()
-    for done, (index, table) in enumerate(readable):
-        priced[index] = _price(table, terms)
-        if time.monotonic() - reported > _PROGRESS_SECONDS:
-            notice(f"{done + 1:,} of {len(readable):,} tables…")
-            reported = time.monotonic()
-    return priced
+    # Workers take a second to start, in which 2,000 tables of three are priced, or 40 larger ones.
+    work = sum(
+        1 if len(table.stacks) <= 3 and terms.model == "tower" else 50 for _, table in readable
+    )
+    workers = cores() if work > 2000 else 1
+    size = min(len(readable) // (workers * _TASKS_A_WORKER) + 1, _MOST_A_TASK)
+    tasks = [dict(readable[at : at + size]) for at in range(0, len(readable), size)]
+    with (
+        ShownProgress().track("Pricing", len(readable)) as advance,
+        mapped(partial(_price_each, terms), tasks, workers) as results,
+    ):
+        for result in results:
+            priced |= result
+            advance(len(result))
+    return list(priced.values())
+
+
+def _price_each(terms: Terms, tables: dict[int, SheetTable]) -> dict[int, Cells]:
+    return {index: _price(table, terms) for index, table in tables.items()}
 
 
 def _price(table: SheetTable, terms: Terms) -> Cells:
     prizes: Sequence[Fraction] = terms.prizes.amounts if terms.prizes else table.prizes
     bet = terms.bet if table.bet is None else table.bet
+    skill = terms.skill and [terms.skill[seat - 1] for seat in table.stacks]
     try:
-        result = terms.price(list(table.stacks.values()), prizes, bet)
+        result = terms.price(list(table.stacks.values()), prizes, bet, skill)
     except InputError as error:
         return {"status": str(error)}
     cells: Cells = {
@@ -89,7 +107,7 @@ def _price(table: SheetTable, terms: Terms) -> Cells:
         for kind in _SHARES
     }
     how = result.method, max(x.uncertainty for x in result.shares), result.uncertainty_kind
-    return cells | dict(zip(ACCURACY_COLUMNS, how, strict=True)) | {"status": OK}
+    return cells | dict(zip(_ACCURACY, how, strict=True)) | {"status": OK}
 
 
 def _without_clashes(rows: pl.DataFrame, added: Sequence[str]) -> pl.DataFrame:

@@ -31,7 +31,9 @@ class Terms(NamedTuple):
             return self.hold_back
         return round(self.hold_back / 100 * sum(unpaid) / self.round_to) * self.round_to
 
-    def price(self, stacks: Amounts, prizes: Amounts, bet: Fraction, skill: Amounts | None) -> "Deal":
+    def price(
+        self, stacks: Amounts, prizes: Amounts, bet: Fraction, skill: Amounts | None
+    ) -> "Deal":
         from oddsbase.deals.pricing import deal
 
         options = self._options(prizes[: len(stacks)])

@@ -21,7 +21,7 @@ T = TypeVar("T")
 def rows_and_figure(
     find: Callable[..., T], show: Callable[[T, Output], None], draw: Callable[[T], "Figure"]
 ) -> tuple[Callable[..., None], Callable[..., "Figure"]]:
-    """The command, which gains `--plot`, and the function for `plot`. Both take `find`'s options."""
+    """The command, which gains `--plot`, and the function for `plot`, with `find`'s options."""
 
     def command(output: Output, plot: Path | None, **options: Any) -> None:
         if plot:

@@ -93,9 +93,9 @@ def score_models(
 ) -> Scores:
     """Set each model's equities against the money won at real tables.
 
-    A model is `chip-chop`, or a name that `deal` takes. A table whose prizes rise with the place was
-    settled by a deal, and is left out unless `keep_deals`. `error` is the uncertainty of a sampled
-    equity, as a part of the pool. The scores don't depend on `workers`, which is all cores if None.
+    A model is `chip-chop`, or a name that `deal` takes. A table whose prizes rise with the place
+    was settled by a deal, and is left out unless `keep_deals`. `error` is the uncertainty of a
+    sampled equity, as a part of the pool. `workers`, by default every core, changes no score.
     """
     names = _checked_models(models)
     check_sampling(error, seed)

@@ -22,6 +22,7 @@ DEFAULT_ERROR = 0.03
 # Without an error to meet: the uncertainty to aim for, until so many seconds of work are done.
 _AIMS = ((0.01, 2.0), (DEFAULT_ERROR, 14.0))
 _CLEAR_OF_ZERO = 3
+_EXACT = 1e-9
 
 Pair = tuple[int, int]
 Worth = Callable[[Seats], tuple[Floats, Floats]]
@@ -42,23 +43,15 @@ class Factors(NamedTuple):
 
 def factors(request: Request) -> Factors:
     """Of a request for equities whose last prize is 0. Its error is of each factor."""
-    stacks, target = request.stacks, request.error or DEFAULT_ERROR
-    alike = request.rule.alike(len(stacks))
+    stacks, alike = request.stacks, request.rule.alike(len(request.stacks))
     # Seats with equal stacks get the very same numbers, from one pair that stands for them all.
     kinds = [(stack, seat >= alike) for seat, stack in enumerate(stacks)]
     pairs = list(permutations(range(len(stacks)), 2))
     chosen = {(kinds[a], kinds[b]): (a, b) for a, b in pairs}
-    found = _solved(request, list(chosen.values()))
-    if found is None or not (request.rule.by_lot or _meets(found, target)):
-        found = _sampled(request, list(chosen.values()))
+    needed = list(chosen.values())
+    found = _solved(request, needed) or _sampled(request, needed)
     every = {(a, b): found.factors[chosen[kinds[a], kinds[b]]] for a, b in pairs}
     return found._replace(factors=every)
-
-
-def _meets(found: Factors, target: float) -> bool:
-    """Sampling can't improve on a formula or a chain, but may on an approximation."""
-    errors = [factor.uncertainty for factor in found.factors.values()]
-    return found.kind != "standard_error" and all((error or 0) <= target for error in errors)
 
 
 def _after(stacks: Seats, winner: int, loser: int) -> Seats:
@@ -75,6 +68,7 @@ def _factor(loss: float, gain: float, gain_error: float, error: Callable[[float]
 
 
 def _solved(request: Request, pairs: Sequence[Pair]) -> Factors | None:
+    """By a chain or by formulas. None if neither is at hand, or if sampling would be nearer."""
     rule, stacks = request.rule, request.stacks
     if not any(request.prizes):
         return Factors(dict.fromkeys(pairs, Factor(None, None)), FORMULA, "bound")
@@ -97,6 +91,10 @@ def _solved(request: Request, pairs: Sequence[Pair]) -> Factors | None:
 
     ratios = _ratios(stacks, pairs, by_formula)
     roughest = max(answers, key=lambda answer: max(answer.uncertainty))
+    target = request.error or DEFAULT_ERROR
+    is_near = all(x.uncertainty is not None and x.uncertainty <= target for x in ratios.values())
+    if max(roughest.uncertainty) > _EXACT * request.pool and not is_near:
+        return None
     is_sampled = roughest.uncertainty_kind == "standard_error"
     return Factors(ratios, roughest.method, "standard_error" if is_sampled else "estimate")
 
@@ -104,7 +102,9 @@ def _solved(request: Request, pairs: Sequence[Pair]) -> Factors | None:
 def _ratios(stacks: Seats, pairs: Sequence[Pair], worth: Worth) -> dict[Pair, Factor]:
     def factor(a: int, b: int) -> Factor:
         states = stacks, _after(stacks, a, b), _after(stacks, b, a)
-        (now, won, lost), (e, e_won, e_lost) = np.array([worth(x) for x in states])[..., a].T.tolist()
+        (now, won, lost), (e, e_won, e_lost) = np.array([worth(x) for x in states])[
+            ..., a
+        ].T.tolist()
         return _factor(now - lost, won - now, e + e_won, lambda f: e + e_lost + f * (e + e_won))
 
     return {pair: factor(*pair) for pair in pairs}
@@ -161,8 +161,8 @@ def _sampled(request: Request, pairs: Sequence[Pair]) -> Factors:
         needed = each * sum(x.batches_wanted(target) for x in wanting)
         if not by_default and needed > MAX_SECONDS:
             raise OutOfReachError(
-                f"An error of {target:g} in every factor needs about {needed / 60:,.0f} minutes, and "
-                f"the limit is {MAX_SECONDS / 60:.0f}. Ask for a larger error, or leave it out."
+                f"An error of {target:g} in every factor needs about {needed / 60:,.0f} minutes, "
+                f"and the limit is {MAX_SECONDS / 60:.0f}. Ask for a larger error, or leave it out."
             )
     found = {pair: tally.factor() for pair, tally in tallies.items()}
     return Factors(found, "sampling", "standard_error")
@@ -184,7 +184,9 @@ class _Tally:
 
     def factor(self) -> Factor:
         loss, gain = (self._moments[0, 1:] / self._moments[0, 0]).tolist()
-        return _factor(loss, gain, hypot(*self._errors(0, 1)), lambda f: hypot(*self._errors(1, -f)))
+        return _factor(
+            loss, gain, hypot(*self._errors(0, 1)), lambda f: hypot(*self._errors(1, -f))
+        )
 
     def batches_wanted(self, target: float) -> float:
         games, _, gain = self._moments[0].tolist()
@@ -197,6 +199,8 @@ class _Tally:
     def _errors(self, *weights: float) -> tuple[float, float]:
         """The standard error and the allowance of a weighted sum of the loss and the gain."""
         games, both = self._moments[0, 0], np.array(weights)
-        variance = both @ self._moments[1:, 1:] @ both / games - (both @ self._moments[0, 1:] / games) ** 2
+        variance = (
+            both @ self._moments[1:, 1:] @ both / games - (both @ self._moments[0, 1:] / games) ** 2
+        )
         never_seen = 0.3 * hypot(*weights) / games
         return sqrt(max(variance, 0) / games + never_seen**2), self._allowance * hypot(*weights)

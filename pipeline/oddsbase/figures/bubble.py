@@ -26,7 +26,9 @@ def heat_map(bubble: Bubble, names: Sequence[str], stacks: Sequence[float]) -> F
     figure = new_figure(2 * side + 2.6, side + 1.9)
     labels = [plain(names[seat - 1]) for seat in seats]
     panels = figure.subplots(1, 2, sharey=True)
-    for axes, grid, title in zip(panels, grids, ("By ICM", f"By ruin ({bubble.model})"), strict=True):
+    for axes, grid, title in zip(
+        panels, grids, ("By ICM", f"By ruin ({bubble.model})"), strict=True
+    ):
         image = axes.imshow(grid, cmap="YlOrRd", norm=norm)
         axes.set_xticks(range(len(seats)), labels, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(seats)), labels)

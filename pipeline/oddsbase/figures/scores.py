@@ -23,7 +23,10 @@ def bias_by_stack(scores: Scores) -> Figure:
             [max(point.size, 1 / 16) * apart for point in points],
             [point.bias for point in points],
             [point.bias_error or 0 for point in points],
-            **{"color": colour, "marker": marker, "elinewidth": 0.8, "label": score.model},
+            color=colour,
+            marker=marker,
+            elinewidth=0.8,
+            label=score.model,
         )
     axes.set_xscale("log")
     low, high = axes.get_xlim()
@@ -35,7 +38,6 @@ def bias_by_stack(scores: Scores) -> Figure:
     axes.set_xlabel("Stack, as a multiple of the table's average")
     axes.set_ylabel("Money won less the model's equity\n(part of the pool, ± one standard error)")
     axes.legend(frameon=False)
-    figure.suptitle(
-        f"Bias by stack size at {scores.models[0].tables:,} tables: above 0, the model pays too little"
-    )
+    tables = scores.models[0].tables
+    figure.suptitle(f"Bias by stack size at {tables:,} tables: above 0, the model pays too little")
     return figure
