@@ -17,7 +17,7 @@ from oddsbase.readers.jumps import (
     role_named,
     words,
 )
-from oddsbase.readers.sheets import Row, find_separator, split_rows
+from oddsbase.readers.sheets import Row, find_separator, split_rows, unused_columns
 from oddsbase.readers.text import located
 
 _NUMBER = re.compile(r"(?<![\d.])(\d+(?:\.0+)?)(?!\.?\d|(?!to)[a-z])")
@@ -139,8 +139,8 @@ class _Reader:
         for line, number, jumps, others in map(astuple, counts):
             if number != (jumps or others):
                 raise InputError(
-                    f"line {line}: {number} stands alone, so it counts the jumps below it, but they "
-                    f"number {jumps}. For the last square write `size = N`, or else remove it."
+                    f"line {line}: {number} stands alone, so it counts the jumps below it, but "
+                    f"they number {jumps}. For the last square write `size = N`, or else remove it."
                 )
         ladders = sum(end > begin for begin, end, _ in set(draft.jumps))
         for line, kind, number in self.kind_counts:
@@ -159,8 +159,8 @@ class _Reader:
         is_counts |= second == len(rest) and first > max(max(jump[:2]) for jump in rest)
         if is_counts and line and re.fullmatch(r"[\d\s,;]+", self.draft.lines[line - 1]):
             raise InputError(
-                f"line {line}: {first} {second} is ambiguous. It may be a jump, or count those below"
-                f" it. Write {first} -> {second} for a jump, or else remove the line."
+                f"line {line}: {first} {second} is ambiguous. It may be a jump, or count those "
+                f"below it. Write {first} -> {second} for a jump, or else remove the line."
             )
 
     def _kind_over(self, columns: Columns) -> Kind | None:
@@ -230,8 +230,7 @@ class _Reader:
                 self.draft.add_named(named, kind or self.section)
         if len(self.draft.jumps) == before:
             self.draft.passed.append(row)
-        unused = (i for i, cell in enumerate(row.cells) if i not in used and re.search(r"\d", cell))
-        self.draft.ignored += [Row(0, self.names).cell(i) or f"column {i + 1}" for i in unused]
+        self.draft.ignored += unused_columns(self.names, row, used)
 
     def _pass_over(self, row: Row, line: str) -> None:
         """A line that is clearly not a jump: a title, a remark, or a program's other code."""
@@ -251,9 +250,10 @@ class _Reader:
         ):
             is_title = row.line < self.first_header and not kind_in(line)
             if not (is_title or _REMARK.match(line)):
+                shown = self.draft.lines[row.line - 1].strip()[:60]
                 raise InputError(
-                    f"can't read {self.draft.lines[row.line - 1].strip()[:60]!r} as a jump. Write two squares, such as 4,14, or head "
-                    "the columns `from` and `to`. Put # before a remark."
+                    f"can't read {shown!r} as a jump. Write two squares, such as 4,14, or head the "
+                    "columns `from` and `to`. Put # before a remark."
                 )
         elif squares and not (is_first or is_code or _REMARK.match(line)):
             self.stray = self.stray or row

@@ -110,7 +110,7 @@ def _gather_grid(rows: list[list[str]], draft: Draft) -> None:
 
 
 def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
-    """A mapping is one jump with its ends named, or else holds jumps, lists of ends and settings."""
+    """A mapping is one jump with its ends named, or holds jumps, lists of ends and settings."""
     roles = [(named, key, value) for key, value in entries if (named := role_named(key))]
     ends: dict[Role, Any] = {role: value for (role, _), _, value in roles}
     holds_jumps = any(isinstance(v, list) and (kind_in(k) or role_named(k)) for k, v in entries)

@@ -1,21 +1,26 @@
-"""Prizes from first place down, in a pasted column or a file."""
+"""Prizes from first place down, in a pasted column, a file, or beside a list of players."""
 
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY
 from oddsbase.readers.amounts import Prizes, is_amount, parse_prizes, prizes_of, repeated
+from oddsbase.readers.remarks import is_remark
 from oddsbase.readers.sheets import (
     Row,
     column_name,
     is_total,
+    rejoined,
+    say_ignored,
     say_passed_over,
     sheet_text,
     under_header,
+    unused_columns,
 )
 from oddsbase.readers.text import located
 
@@ -33,7 +38,7 @@ _PLACED = re.compile(
 )
 
 
-class Placed(NamedTuple):
+class _Placed(NamedTuple):
     """A line such as `1st: $50,000` or `4-6 1,000`."""
 
     places: range
@@ -42,46 +47,49 @@ class Placed(NamedTuple):
     is_named: bool
 
 
-def placed(line: str) -> Placed | None:
+def _placed(line: str) -> _Placed | None:
     match = _PLACED.fullmatch(line.strip()) if len(line) < 200 else None
     if not match or not is_amount(match["amount"]):
         return None
     first = _IN_WORDS.get(match["first"].lower()) or int(match["first"])
     is_ordinal = bool(match["ordinal"]) or not match["first"].isdigit()
     places = range(first, int(match["last"] or first) + 1)
-    return Placed(places, match["amount"], is_ordinal, bool(match["name"]))
+    return _Placed(places, match["amount"], is_ordinal, bool(match["name"]))
 
 
 def prize_lines(lines: dict[int, str], has_header: bool) -> tuple[set[int], Prizes | None]:
     """The lines about prizes in a file of players, and the prizes if they begin at first place."""
     found: dict[int, str] = {}
-    heading, headings, unsure = None, set(), {}
+    ordinals: dict[int, str] = {}
+    heading = None
     for number, line in lines.items():
-        entry, has_money = placed(line), bool(MONEY.search(line))
+        entry, has_money = _placed(line), bool(MONEY.search(line))
         label, _, rest = line.partition(":")
-        if entry and heading and (has_money or not entry.is_named):
-            found[number] = line
-        elif entry and entry.is_ordinal and has_money and not (entry.is_named and has_header):
-            found[number] = line
-        elif entry and entry.is_ordinal and not (entry.is_named or has_header):
-            unsure[number] = line
-        elif heading and is_amount(line):
-            found[number] = line
+        if heading:
+            is_prize = (
+                (has_money or not entry.is_named) if entry else is_amount(line) or _is_sum(line)
+            )
+        else:
+            is_prize = bool(
+                entry and entry.is_ordinal and has_money and not (entry.is_named and has_header)
+            )
+        if is_prize:
+            found |= {heading or number: "", number: line}
         elif PRIZE_WORD.fullmatch(label) and re.search(r"\d(/|%|\D* \D?\d)", rest):
             found[number] = rest
-        elif not (heading and is_total(re.split(r"[:\d$€£]", line)[0])):
+        elif entry and entry.is_ordinal and not (entry.is_named or has_header):
+            ordinals[number] = line
+        else:
             is_heading = PRIZE_WORD.search(line) and not re.search(r"(?i)chip|stack|\d$", line)
             heading = number if is_heading else None
-            continue
-        headings |= {heading, number} if heading else set()
-    if 1 < len(unsure) < sum(bool(re.search(r"\d", line)) for line in lines.values()) - 1:
-        found |= unsure
-    text = "\n".join(found[number] for number in sorted(found))
-    try:
-        prizes = prizes_of(_column(text, "")) if placed(text) else _prizes_in(text, "")
-    except InputError:
-        prizes = None
-    return found.keys() | headings, prizes
+    # With no money and no heading, `1st: 500` is a prize only if other lines can be the players.
+    if 1 < len(ordinals) < sum(bool(re.search(r"\d", line)) for line in lines.values()) - 1:
+        found |= ordinals
+    text = "\n".join(line for _, line in sorted(found.items()) if not _is_sum(line))
+    with suppress(InputError):
+        if len((prizes := _prizes_in(text, "")).amounts) > 1:
+            return set(found), prizes
+    return set(found), None
 
 
 def read_prizes(given: str) -> Prizes:
@@ -103,37 +111,47 @@ def _prizes_in(text: str, source: Path | str) -> Prizes:
 
 def _column(text: str, source: Path | str) -> list[str]:
     """An amount for each place. Titles and a total are passed over."""
-    rows = [Row(number, (line,)) for number, line in enumerate(text.split("\n"), 1)]
-    passed: list[Row] = []
+    lines, passed = dict(enumerate(text.split("\n"), 1)), []
+    ignored: list[str] = []
     if sheet := under_header(text, lambda cells: len(cells) > 1 and _at(cells) is not None):
         names = list(map(column_name, sheet.header.cells))
         place = next((i for i, x in enumerate(names) if re.match("place|pos|rank|fini", x)), None)
-        passed, at, rows = sheet.titles, _at(sheet.header.cells), []
-        for line, cells in sheet.body:
-            # Commas in an amount that wasn't quoted have split it over several cells.
-            amount = ",".join(cells[at:][: max(len(cells) - len(names), 0) + 1])
-            label = cells[0] if is_total(cells[0]) else Row(line, cells).cell(place)
-            rows.append(Row(line, (f"{label}: {amount}" if label else amount,)))
+        lines, passed, at = {}, sheet.titles, _at(sheet.header.cells) or 0
+        for row in (rejoined(row, at, len(names)) for row in sheet.body):
+            label = row.cells[0] if is_total(row.cells[0]) else row.cell(place)
+            lines[row.line] = f"{label}: {row.cell(at)}" if label else row.cell(at)
+            ignored += unused_columns(sheet.header.cells, row, (at, place))
+    elif re.search(r"(?m)^1([, ]).*\n2\1", text):  # `1,500` over `2,300` are places and prizes
+        lines = {n: re.sub(r"^(\d+)[, ]", r"\1: ", line) for n, line in lines.items()}
     parts: list[str] = []
-    for row in rows:
-        line = row.cells[0].strip('",;| \t')
-        label = re.split(r"[\d$€£]", line)[0]
-        entry = None if is_amount(line) and not re.match(r"\d\d? \d{3}$", line) else placed(line)
+    for number, line in lines.items():
+        line = line.strip('",;| \t')
+        entry = None if is_amount(line) else _placed(line)
         if entry and entry.places and entry.places.start == len(parts) + 1:
             parts += [entry.amount] * len(entry.places)
         elif is_amount(repeated(line)[0]):
             parts += repeated(line)
-        elif label == line or is_total(label) or re.search(r"(?i)pool|payouts|prizes|event", line):
-            passed.append(row)
+        elif not re.search(r"\d", line) or _is_sum(line) or _is_title(line, parts):
+            passed.append(Row(number, (line,)))
         else:
             raise InputError(
-                f"line {row.line}: can't read {line[:60]!r} as the prize for place "
-                f"{len(parts) + 1}. Write a line for each place from the first, like 1st: 50,000."
+                f"line {number}: can't read {line[:60]!r} as the prize for place {len(parts) + 1}. "
+                "Write a line for each place from the first, like 1st: 50,000."
             )
         if len(parts) > MAX_PRIZES:
             raise InputError(f"There are more than the limit of {MAX_PRIZES:,} prizes.")
     say_passed_over(source, passed)
+    say_ignored(source, ignored)
     return parts
+
+
+def _is_sum(line: str) -> bool:
+    label = re.split(r"[:\d$€£]", line)[0]
+    return is_total(label) or "pool" in label.lower()
+
+
+def _is_title(line: str, parts: list[str]) -> bool:
+    return is_remark(line) and not _placed(line) and not (parts and MONEY.search(line))
 
 
 def _at(cells: Sequence[str]) -> int | None:

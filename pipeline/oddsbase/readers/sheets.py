@@ -87,6 +87,24 @@ def find_separator(text: str) -> str:
     return max(SEPARATORS, key=agreeing_rows)
 
 
+def rejoined(row: Row, index: int, width: int) -> Row:
+    """The row in `width` cells, where the commas of an unquoted amount at `index` gave it more."""
+    cells = list(row.cells)
+    while len(cells) > width and not cells[-1]:
+        cells.pop()
+    if (extra := len(cells) - width) > 0:
+        cells[index : index + extra + 1] = [",".join(cells[index : index + extra + 1])]
+        if not re.fullmatch(r"\D*\d{1,3}(,\d{3})+(\.\d+)?\D*", cells[index]):
+            raise InputError(f"line {row.line} has more cells than the header has.")
+    return Row(row.line, tuple(cells))
+
+
+def unused_columns(header: Sequence[str], row: Row, used: Collection[int | None]) -> list[str]:
+    """The names of the other columns in which this row has a number."""
+    unused = (i for i, cell in enumerate(row.cells) if i not in used and re.search(r"\d", cell))
+    return [header[i] if header[i:] and header[i] else f"column {i + 1}" for i in unused]
+
+
 def column_name(cell: str) -> str:
     """A header cell without its case and punctuation: `Chip Count` is `chip_count`."""
     return re.sub(r"[\W_]+", "_", cell.casefold()).strip("_")

@@ -1,10 +1,11 @@
 """Players and their chips: typed, or from a sheet, a pasted list, a hand history or JSON."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
@@ -15,15 +16,12 @@ from oddsbase.readers.amounts import (
     decimal_mark,
     is_amount,
     parse_amount,
-    prizes_of,
     split_amounts,
     typed_amounts,
 )
 from oddsbase.readers.prizes import MONEY, PRIZE_WORD, prize_lines
 from oddsbase.readers.sheets import (
-    Headed,
     Row,
-    column_name,
     find_separator,
     is_total,
     say_ignored,
@@ -32,19 +30,14 @@ from oddsbase.readers.sheets import (
     split_rows,
     under_header,
 )
-from oddsbase.readers.stack_lines import LABEL, Entry, is_hand, is_remark, listed_players
-from oddsbase.readers.structures import Entries, is_flat, structures
+from oddsbase.readers.stack_columns import Found, headed_players, is_header, structured_players
+from oddsbase.readers.stack_lines import Entry, Lines, listed_players, seated_players
+from oddsbase.readers.structures import Entries, structures
 from oddsbase.readers.text import located
 
 MAX_LINES, MAX_LINE_LENGTH = 10_000, 100_000
 
-# Each pattern is tried in turn, so that "Chips" is preferred to "Count".
-_STACK_HEADERS = (
-    r"((current|total|player|end|final)_)?(chip_?)?(stacks?|chips?)(_?(counts?|size|total|chips))?",
-    r"(?!.*(percent|share|bb|blind|change|av|chop|lead|rank|won|value))(.+_)?(stack|chip)s?(_.+)?",
-    r"count|amount|balance|fichas|jetons|(stack|chip)s?_(in_)?bbs?",
-)
-_NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
+_AVERAGE = re.compile(r"(?i)(average|avg|mean)\W*(stack|chips)?\W*")
 _BOUNTY = re.compile(r"(?i)bount|knock.?out|\bp?ko\b")
 
 
@@ -53,12 +46,6 @@ class Players(NamedTuple):
     stacks: list[Fraction]
     prizes: Prizes | None = None
     """Those that the file lists beside the players."""
-
-
-class _Found(NamedTuple):
-    entries: list[Entry]
-    ignored: list[str]
-    prizes: Prizes | None = None
 
 
 def typed_players(words: Sequence[str]) -> Players:
@@ -92,25 +79,66 @@ def read_players(path: Path) -> Players:
             players, lines = _players(found.entries, None, "entry")[0], {}
         elif len(lines) == 1 and re.search(r"\d", only := "".join(lines.values())):
             return _at_least_two(parse_stacks(only.replace('"', "")))
+        elif seats := seated_players(lines):
+            found, (players, used) = Found(seats, _asides(seats)), _players(seats, None, "line")
+            if lines.keys() - used:
+                notice(f"{path}: read the seat lines, and passed over the rest of the hand.")
+            lines = {}
         else:
-            has_header = under_header(text, _is_header) is not None
-            about_prizes, prizes = prize_lines(lines, has_header)
-            text = "\n".join("" if n in about_prizes else x for n, x in enumerate(raw, 1))
-            listed = {n: line for n, line in lines.items() if n not in about_prizes}
+            paying, prizes = prize_lines(lines, under_header(text, is_header) is not None)
+            text = "\n".join("" if n in paying else line for n, line in enumerate(raw, 1))
+            listed = {n: line for n, line in lines.items() if n not in paying}
             found = _from_lines(text, listed)._replace(prizes=prizes)
             mark = "," if find_separator(text) == ";" else None
             players, used = _players(found.entries, mark, "line")
             if prizes:
-                notice(f"{path}: the prizes begin on line {min(about_prizes)}, and aren't players.")
-            if is_hand(lines) and len(lines) > len(used):
-                notice(f"{path}: read the seat lines of a hand, and passed over the rest of it.")
-                used = set(lines)
-            lines = {n: x for n, x in (listed if prizes else lines).items() if n not in used}
+                notice(f"{path}: line {min(paying)} begins a list of prizes, not of players.")
+            lines = {n: line for n, line in (listed if prizes else lines).items() if n not in used}
     say_passed_over(path, (Row(number, (line,)) for number, line in lines.items()))
-    ignored = sorted(found.ignored, key=lambda name: not _BOUNTY.search(name))
-    has_bounty = ignored and _BOUNTY.search(ignored[0])
-    say_ignored(path, ignored, " Bounties would change a deal." if has_bounty else "")
+    bounties = list(filter(_BOUNTY.search, found.ignored))
+    say_ignored(path, bounties + found.ignored, " Bounties would change a deal." * bool(bounties))
     return players._replace(prizes=found.prizes)
+
+
+def _from_structure(text: str, suffix: str) -> Found | None:
+    begins = re.match(r"(?>\s*(#|//).*\n)*\s*([\w ]+=\s*)?(\{\s*\S.*:|\[\s*[\[{(\d\"'])", text)
+    is_named_so = suffix.lower() in (".json", ".toml", ".yaml", ".yml")
+    found, rest = structures(text, suffix) if begins or is_named_so else ([], "")
+    if not found or not isinstance(found[0].value, list):
+        return None
+    if left := re.search(r"(?m)^(?![ \t]*(#|//))[^\d\n]*\d.*", rest):
+        raise InputError(f"can't read {left[0].strip()[:60]!r}. Keep only the list of players.")
+    variables = Entries((name, value) for _, name, value in found)
+    return structured_players(variables if len(found) > 1 else found[0].value)
+
+
+def _from_lines(text: str, lines: Lines) -> Found:
+    if (sheet := under_header(text, is_header)) and (found := headed_players(sheet)):
+        lines.pop(sheet.header.line, None)
+        return found
+    # A row of names over a row of chips, or each name with its chips on the next line.
+    rows, numbers, texts = split_rows(text), list(lines), list(lines.values())
+    if len(rows) == 2 and len(rows[0].cells) == len(rows[1].cells) > 2:
+        pairs = zip(rows[0].cells, rows[1].cells, strict=True)
+        texts, numbers = [cell for pair in pairs for cell in pair], [rows[1].line] * MAX_LINES
+    if len(texts) > 2 and list(map(is_amount, texts)) == [False, True] * (len(texts) // 2):
+        for number in list(lines)[::2]:
+            del lines[number]
+        return Found(list(map(Entry, numbers[1::2], texts[::2], texts[1::2])), [])
+    entries = listed_players(lines)
+    priced = [entry for entry in entries if MONEY.search(entry.amount)]
+    titles = (line for number, line in lines.items() if priced and number < entries[0].line)
+    if priced not in ([], entries[:1], entries) or any(map(PRIZE_WORD.search, titles)):
+        raise InputError(
+            f"line {priced[0].line}: {priced[0].amount!r} may be a prize. Write stacks with no "
+            "currency, and prizes like 1st: $50,000."
+        )
+    return Found(entries, _asides(entries))
+
+
+def _asides(entries: list[Entry]) -> list[str]:
+    asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
+    return [aside for aside in asides if re.search(r"\d", aside)]
 
 
 def _named(names: list[str], texts: list[str], stacks: list[Fraction]) -> Players:
@@ -127,184 +155,45 @@ def _at_least_two(players: Players) -> Players:
 
 
 def _players(entries: list[Entry], likely_mark: str | None, unit: str) -> tuple[Players, set[int]]:
-    """The players, and their lines. A total or an average is known by its label and its value."""
+    """The players, and the lines that they are on."""
     mark = decimal_mark([entry.amount for entry in entries], likely_mark)
-    stacks: dict[Entry, Fraction] = {}
-    for entry in entries:
-        with located(f"{unit} {entry.line}"):
-            if entry.amount:
-                stacks[entry] = parse_amount(entry.amount, "stack", mark, blinds=True)
-        if not entry.amount and not is_total(entry.name):
+    stacks: dict[int, Fraction] = {}
+    for index, entry in enumerate(entries):
+        if entry.amount:
+            with located(f"{unit} {entry.line}"):
+                stacks[index] = parse_amount(entry.amount, "stack", mark, blinds=True)
+        elif not is_total(entry.name):
             raise InputError(f"{unit} {entry.line} has no stack. Give one, or remove the {unit}.")
-    sums = [e for e in stacks if not e.is_marked and (is_total(e.name) or _is_average(e.name))]
-    if len(stacks) > 2 and [e for e in stacks if not e.name] == entries[-1:] and not sums:
-        sums += entries[-1:] * (2 * stacks[entries[-1]] == sum(stacks.values()))
-    total = sum((stacks[entry] for entry in stacks if entry not in sums), Fraction(0))
-    count = len(stacks) - len(sums)
-    for entry in sums:
-        expected = total / max(count, 1) if _is_average(entry.name) else total
-        is_last = entry.line > max((e.line for e in stacks if e not in sums), default=0)
-        if abs(stacks[entry] - expected) <= expected / 200 + Fraction(1, 2):  # 67.6M is rounded
-            del stacks[entry]
-        elif is_total(entry.name) and (is_last or entry.link or "sub" in entry.name.lower()):
+    for index in list(_sums(entries, stacks, unit)):
+        del stacks[index]
+    kept = [entries[index] for index in stacks]
+    names = [" ".join(entry.name.split()) for entry in kept]
+    repeats = Counter(filter(None, names)) - Counter(set(names))
+    if repeats and kept[0].link and repeats.total() >= min(2, len(names) - 1):
+        raise InputError(
+            f"{next(iter(repeats))!r} is listed twice. Keep one list, with a line for each player, "
+            "like Ann: 67.6M."
+        )
+    players = _named(names, [entry.amount for entry in kept], list(stacks.values()))
+    return _at_least_two(players), {entry.line for entry in kept}
+
+
+def _sums(entries: list[Entry], stacks: dict[int, Fraction], unit: str) -> Iterator[int]:
+    """Which are totals or averages. Under a header, that takes both the label and the value."""
+    plain = {i: entries[i].name for i in stacks if not entries[i].is_marked}
+    sums = {i for i, name in plain.items() if is_total(name) or _AVERAGE.fullmatch(name)}
+    others = {index: stack for index, stack in stacks.items() if index not in sums}
+    total, last = sum(others.values(), Fraction(0)), max(others, default=0)
+    is_nameless = len(others) > 2 and [i for i in others if not entries[i].name] == [last]
+    if is_nameless and not sums and 2 * others[last] == total:
+        yield last
+    for index in sorted(sums):
+        line, name, *_, link, _ = entries[index]
+        expected = total if is_total(name) else total / max(len(others), 1)
+        if abs(stacks[index] - expected) <= expected / 200 + Fraction(1, 2):  # 67.6M is rounded
+            yield index
+        elif is_total(name) and (index > last or link or "sub" in name.lower()):
             raise InputError(
-                f"{unit} {entry.line} gives a total of {amount_text(stacks[entry])}, but the stacks "
-                f"add up to {amount_text(total)}. Correct one of them, or remove that {unit}."
+                f"{unit} {line} gives a total of {amount_text(stacks[index])}, but the stacks add "
+                f"up to {amount_text(total)}. Correct one of them, or remove that {unit}."
             )
-    names = [" ".join(entry.name.split()) for entry in stacks]
-    repeats = [e for i, e in enumerate(stacks) if names[i] and names[i] in names[:i]]
-    if repeats and len(repeats) >= min(2, len(names) - 1) and repeats[0].link:
-        raise InputError(
-            f"line {repeats[0].line}: {repeats[0].name!r} is listed again. Keep one list, with a "
-            "line for each player, like Ann: 67.6M."
-        )
-    players = _named(names, [entry.amount for entry in stacks], list(stacks.values()))
-    return _at_least_two(players), {entry.line for entry in stacks}
-
-
-def _is_average(name: str) -> bool:
-    return bool(re.fullmatch(r"(average|avg|mean)(_stack|_chips)?", column_name(name)))
-
-
-def _from_structure(text: str, suffix: str) -> _Found | None:
-    begins = re.match(r"(\s*(#|//).*\n)*\s*([\w ]+=\s*)?(\{\s*\S+.*:|\[\s*[\[{(\d\"'])", text)
-    if not begins and suffix.lower() not in (".json", ".toml", ".yaml", ".yml"):
-        return None
-    found, rest = structures(text, suffix)
-    if not found:
-        return None
-    if left := re.search(r"(?m)^(?!\s*(#|//)).*\d.*", rest):
-        raise InputError(f"can't read {left[0].strip()[:60]!r}. Keep only the list of players.")
-    value = found[0].value if len(found) == 1 else Entries((s.name, s.value) for s in found)
-    return _from_value(value)
-
-
-def _from_value(value: Any) -> _Found:
-    """A list of stacks, pairs or records, a mapping of names to them, or an object with one."""
-    ignored: list[str] = []
-    if isinstance(value, Entries):
-        lists = {key: item for key, item in value if isinstance(item, list)}
-        if lists and not (
-            len(lists) == len(value) > 1 and all(type(x) is Entries for _, x in value)
-        ):
-            return _from_object(value, lists)
-        value = [Entries([("name", k), *(v if lists else [("stack", v)])]) for k, v in value]
-    entries = []
-    for number, item in enumerate(value, start=1):
-        if not isinstance(item, Entries):
-            is_pair = is_flat(item) and len(item) == 2
-            item = Entries(zip(["name", "stack"], item if is_pair else ["", item], strict=True))
-        keys, cells = [key for key, _ in item], Row(number, tuple(str(v) for _, v in item))
-        name, stack = _column(keys, _NAME_HEADERS), _column(keys, _STACK_HEADERS)
-        entries.append(Entry(number, cells.cell(name), cells.cell(stack)))
-        ignored += _unused(keys, cells, (name, stack))
-    return _Found(entries, ignored)
-
-
-def _from_object(value: Entries, lists: dict[str, Any]) -> _Found:
-    paid = next((k for k in lists if PRIZE_WORD.fullmatch(k) and is_flat(lists[k])), None)
-    keys = [key for key in lists if key != paid]
-    name, stack = _column(keys, _NAME_HEADERS), _column(keys, _STACK_HEADERS)
-    at = next(
-        (index for index in (stack, name) if index is not None), 0 if len(keys) == 1 else None
-    )
-    if at is None:
-        raise InputError('can\'t tell which list has the chips. Write {"Ann": 1500, "Bo": 900}.')
-    players, used = lists[keys[at]], {paid, keys[at]}
-    if name not in (None, at) and len(names := lists[keys[name or 0]]) == len(players):
-        players, used = list(map(list, zip(names, players, strict=True))), {*used, keys[name or 0]}
-    entries, ignored, _ = _from_value(players)
-    ignored += [key for key, item in value if key not in used and re.search(r"\d", str(item))]
-    return _Found(entries, ignored, prizes_of(lists[paid]) if paid else None)
-
-
-def _from_lines(text: str, lines: dict[int, str]) -> _Found:
-    if (sheet := under_header(text, _is_header)) and (found := _under_header(sheet)):
-        del lines[sheet.header.line]
-        return found
-    rows = split_rows(text)
-    if len(rows) == 2 and len(rows[0].cells) == len(rows[1].cells) > 2:  # a column for each player
-        names, amounts = (row.cells for row in rows)
-        if all(map(is_amount, amounts)) and not any(map(is_amount, names)):
-            return _Found([Entry(rows[1].line, *x) for x in zip(names, amounts, strict=True)], [])
-    numbers, texts = list(lines), list(lines.values())
-    if len(texts) % 2 == 0 < len(texts) - 2 and [*map(is_amount, texts)] == [False, True] * (
-        len(texts) // 2
-    ):  # as some pages paste: a name, and its chips on the next line
-        return _Found(list(map(Entry, numbers[1::2], texts[::2], texts[1::2])), [])
-    entries = listed_players(lines)
-    priced = [bool(MONEY.search(entry.amount)) for entry in entries]
-    is_payouts = any(
-        PRIZE_WORD.search(x) for n, x in lines.items() if entries and n < entries[0].line
-    )
-    if any(priced[1:]) and (is_payouts or not all(priced)):
-        odd = entries[priced.index(True)]
-        raise InputError(
-            f"line {odd.line}: {odd.amount!r} may be a prize. Write stacks with no currency, and "
-            "prizes like 1st: $50,000."
-        )
-    asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
-    return _Found(entries, [aside for aside in asides if re.search(r"\d", aside)])
-
-
-def _is_header(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, cells))
-    is_worded = len(filled) > 1 and not any(re.search(r"\d{3}|^\W*\d+$", cell) for cell in filled)
-    return is_worded and _column(cells, _STACK_HEADERS) is not None
-
-
-def _under_header(sheet: Headed) -> _Found | None:
-    """Every row is a player, whatever its name. None if the header is only a title."""
-    header, body = sheet.header.cells, sheet.body
-    while body and _is_header(body[0].cells):
-        header, body = body[0].cells, body[1:]
-    stack, name = _column(header, _STACK_HEADERS) or 0, _column(header, _NAME_HEADERS)
-    if name is None and body:
-        texts = (i for i, cell in enumerate(body[0].cells) if cell and not is_amount(cell))
-        name = next((i for i in texts if i != stack), None)
-        if all(re.search(r"[: ]\W?\d{1,3}$", row.cell(name)) for row in body):
-            return None  # the comma of a title has split `Ann: 1,500`
-    entries, ignored = [], []
-    for row in body:
-        cells, label = list(row.cells), next(filter(None, row.cells))
-        while len(cells) > len(header) and not cells[-1]:
-            cells.pop()
-        if label.startswith("#") and not is_amount(row.cell(stack)):
-            continue
-        if (extra := len(cells) - len(header)) > 0:
-            # Commas in an amount that wasn't quoted have split it over several cells.
-            cells[stack : stack + extra + 1] = [",".join(cells[stack : stack + extra + 1])]
-            if not re.fullmatch(r"\D*\d{1,3}(,\d{3})+(\.\d+)?\D*", cells[stack]):
-                raise InputError(f"line {row.line} has more cells than the header has.")
-        row = Row(row.line, tuple(cells))
-        amount, is_label = row.cell(stack), LABEL.fullmatch(column_name(label))
-        is_apart = bool(entries) and row.line > entries[-1].line + 1 > entries[0].line + 1
-        is_alone = sum(map(bool, cells)) == 1 and (len(cells) == 1 or is_apart or is_label)
-        is_note = is_label or (is_alone and is_remark(label))
-        if (is_note and not is_amount(amount)) or (is_label and is_apart):
-            continue
-        if amount or row.cell(name) or len(cells) == 1:
-            entries.append(Entry(row.line, label if is_total(label) else row.cell(name), amount))
-            ignored += _unused(header, row, (name, stack))
-    is_used = any(is_amount(entry.amount) for entry in entries)
-    return _Found(entries, ignored) if is_used else None
-
-
-def _unused(names: Sequence[str], row: Row, used: tuple[int | None, ...]) -> list[str]:
-    unused = (i for i in range(len(names)) if i not in used and re.search(r"\d", row.cell(i)))
-    return [names[i] or f"column {i + 1}" for i in unused]
-
-
-def _column(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
-    names = [
-        column_name(re.sub(r"\((chips|\$|#)\)$", "", c).replace("%", "percent")) for c in cells
-    ]
-    for pattern in patterns:
-        found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
-        if len(found) > 1 and patterns is _STACK_HEADERS:
-            first, second = (cells[index] for index in found[:2])
-            if first == second or pattern != patterns[0]:
-                raise InputError(f"two columns, {first!r} and {second!r}, have chips. Keep one.")
-        if found:
-            return found[0]
-    return None
