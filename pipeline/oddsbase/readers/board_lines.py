@@ -104,7 +104,9 @@ class _Reader:
     def read(self, row: Row, text: str) -> None:
         line, cells = re.sub(" +", " ", text.casefold()), row.cells
         filled, has_digits = list(filter(None, cells)), bool(re.search(r"\d", line))
-        is_heading = re.match(r"\w+s ?[:(]", line) and kind_in(line) and not has_digits
+        is_heading = (
+            re.match(r"\w+s ?(:|\(.*(,|\bto\b|>))", line) and kind_in(line) and not has_digits
+        )
         if not is_heading and (header := _header(cells)):
             self.header = [(kind or self._kind_over(columns), columns) for kind, columns in header]
             self.names = _cells(cells)
@@ -241,6 +243,7 @@ class _Reader:
             return
         squares = len(_NUMBER.findall(_NO_SQUARES.sub("", line)))
         has_own_words = any(len(w) > 1 and w.isalpha() for w in {*words(line)} - _BEFORE - _BETWEEN)
+        has_own_words |= len({KINDS.get(word) for word in words(line)} - {None}) == 2
         is_half_a_jump = kind_in(line) or not has_own_words or re.match(r"\W*\d{1,3}\b", line)
         is_code = re.search(r"==|[<>+]=|\w\(|\w = ", line)
         if (

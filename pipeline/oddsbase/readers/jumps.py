@@ -43,7 +43,7 @@ _SIZE = re.compile(
 _GOAL = re.compile(r"goal( square)?|win(ning)? (square|position|pos|cell)")
 _SIDE = re.compile(r"((board|grid|num|number|of|n) )*(rows|columns|cols|width|height)")
 _DESCRIPTIONS = {"id", "name", "title", "description", "comment", "notes", "author", "source"}
-_DESCRIPTIONS |= {"version", "year", "players"}
+_DESCRIPTIONS |= {"version", "year", "players", "total", "count", "page"}
 
 
 def words(text: str) -> list[str]:

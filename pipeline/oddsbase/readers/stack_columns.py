@@ -53,6 +53,7 @@ def headed_players(sheet: Headed) -> Found | None:
         is_apart = len(entries) > 1 and row.line > entries[-1].line + 1 == entries[-2].line + 2
         is_note = label[0] == "#" or is_label(label)
         is_note |= is_alone and (len(row.cells) == 1 or is_apart) and is_remark(label)
+        is_note |= is_alone and is_apart and not re.search(r"\d", label)
         if (is_note and not is_amount(row.cell(stack))) or (is_apart and is_label(label)):
             continue
         row = rejoined(row, stack, len(header))

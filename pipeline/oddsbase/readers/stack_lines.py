@@ -8,7 +8,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
-from oddsbase.notation import CURRENCY, SUFFIX
+from oddsbase.notation import CURRENCY, SUFFIX, written
 from oddsbase.readers.amounts import is_amount
 from oddsbase.readers.remarks import TITLE_WORD, YEAR, is_label, is_remark
 from oddsbase.readers.sheets import is_total
@@ -24,14 +24,14 @@ _ASIDE = rf"(?P<aside>(?:\s*[(\[][^()]*[)\]]|{_BLINDS}|[\t;|,]\D+$)*)"
 _NO_BRACKETED_AMOUNT = r"(?!\s*[(\[][\d\s.,$€£km]+[)\]])"
 # By what links a name to its amount.
 _SHAPES = {
-    "bare": rf'(?P<name>)"?(?!\d,\d{{4}}|[^(]*[:=]|.*\d *[\t;|,] *[^\W\d]){_SPACED}"?'
+    "bare": rf'(?P<name>)"?(?!\d,\d{{4}}|[^(]*[:=]|\d+[a-z]{{2}}.*\d|.*\d *[\t;|,] *[^\W\d]){_SPACED}"?'
     + _NO_BRACKETED_AMOUNT,
     "sign": rf'(?P<name>.+?) *(?:[:=\t;|–—]| - |\.\.+)[\s;|]*"?{_SPACED}"?',
-    "space": rf"(?P<name>.*?[^\s,])\s+(?P<amount>{_DIGITS}{_UNIT}){_NO_BRACKETED_AMOUNT}",
-    "comma": r'(?P<name>.+?), *"?'
+    "space": rf"(?P<name>.*?[^\s,])(?: |(?<!\d)\s)+(?P<amount>{_DIGITS}{_UNIT}){_NO_BRACKETED_AMOUNT}",
+    "comma": r'(?!.*[\t;|])(?P<name>.+?), *"?'
     rf'(?P<amount>(?<=").+(?=")|(?!0\d|[^(]*,\d\d?\b){_DIGITS}{_UNIT})"?',
     "bracket": rf"(?P<name>.+?)\s*[(\[]\s*{_SPACED}(?: in chips)?\s*[)\]]",
-    "reversed": rf"(?!1 ){_SPACED}(?:[\s,;|:–—]| -)+(?P<name>[^\W\d][^(]*)",
+    "reversed": rf"(?!1 ){_SPACED}(?:[\s,;|:–—]| -)+(?P<name>\d*[^\W\d][^(]*)",
 }
 _MARKER = re.compile(
     r"(?i)((?P<seat>seat #?\d+) ?[-:.)–]?|#\d+[.):]?|\d+((st|nd|rd|th)( place)?[.):]?|[.)])|[-*•])"
@@ -41,7 +41,9 @@ _SEAT = re.compile(
     rf"(?i)seat #?\d+ ?[-:] *(?P<name>.+?) ?\( *{_SPACED}(?<!bb)(?: in chips)? *"
     r"(?P<aside>(?:, [^()]*)?\)(?:\D*|[^()]*bounty.*))"
 )
-_HAND = re.compile(r"(?i)\bposts\b|\*\* ?(hole|dealing|summary)|hand ?(#|history|id)|is the button")
+_HAND = re.compile(
+    r"(?i)in chips|\bposts\b|\*\* ?(hole|dealing|summary)|hand ?(#|history|id)|is the button"
+)
 _SUMMARY = re.compile(r"(?i)\b(won|lost|collected|folded|showed|mucked)\b")
 _EMPTY_SEAT = re.compile(r"(?i)seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
 _LAST_NUMBER = re.compile(r"(?:^|[-\s,;|:])[$€£]?(\d[\d.,]*[kKmM]?)$")
@@ -70,6 +72,8 @@ def seated_players(lines: Lines) -> list[Entry]:
     is_list = all(re.search(r"\d,\d{3}$", match["name"]) for match in found.values())
     if len(found) < 2 or is_list or (seats != lines and not any(map(_HAND.search, lines.values()))):
         return []
+    if stray := [n for n, line in lines.items() if n not in seats and "in chips)" in line]:
+        raise _unreadable(stray[0], lines)
     entries, taken, is_over = [], set(), False
     for number, line in seats.items():
         seat, match = re.findall(r"\d+", line)[0], found.get(number)
@@ -97,11 +101,9 @@ def listed_players(lines: Lines) -> list[Entry]:
         for links in (["space", "comma"], ["comma", "space"])
     )
     found = max(readings, key=lambda x: len({e.name for e in x.values() if is_amount(e.amount)}))
-    has_blinds = any("blind" in line.lower() for line in lines.values())
     plain = [entry for entry in found.values() if not entry.is_marked]
     totals = {e.line: e for e in plain if is_total(e.name)}
-    # Ante is also a first name.
-    labels = {e.line for e in plain if is_label(e.name) and (has_blinds or e.name != "Ante")}
+    labels = {e.line for e in plain if is_label(e.name) and not _is_named_ante(e, lines)}
     players = [e for n, e in found.items() if n not in labels and n not in totals]
     if not players:
         return []
@@ -122,24 +124,39 @@ def listed_players(lines: Lines) -> list[Entry]:
             is_other = False
         else:  # words alone may be a player whose stack is missing, if they adjoin the list
             adjoins = first < number <= last + 1 or (number + 1 == first and ": " in line)
-            is_other = is_remark(line) or not (adjoins or re.search(r"\d", line))
+            is_apart = number < first and number + 1 not in lines
+            number_like = r"\d[\d,.]{2}|\d[km]" if is_apart else r"\d"  # a title's is small
+            is_other = is_remark(line) or not (adjoins or re.search(number_like, line, re.I))
         if not is_other:
             raise _unreadable(number, lines)
     return sorted([*_checked_names(_without_ranks(players)), *totals.values()])
 
 
 def _entry(number: int, line: str, links: list[str]) -> Entry | None:
+    if len(line) > _LONGEST or re.search(r" [012]\d:[0-5]\d$", line):  # a time of day
+        return None
     marker = _MARKER.match(line)
     rest = line[marker.end() :] if marker else line
     if re.search(r"\d 0\d\d\b", rest):  # only a group of thousands begins with 0
         rest = re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", rest)
-    for link in ("bare", "sign", *links, "bracket", "reversed") if len(line) < _LONGEST else ():
+    for link in ("bare", "sign", *links, "bracket", "reversed"):
         if match := re.fullmatch(_SHAPES[link] + _ASIDE, rest, re.IGNORECASE):
             name = match["name"].strip('"*:,; \t') or (marker and marker["seat"]) or ""
             is_sentence = len(name.split()) > 6 and not marker
             entry = Entry(number, name, match["amount"], match["aside"], link, bool(marker))
             return None if is_sentence else entry
     return None
+
+
+def _is_named_ante(entry: Entry, lines: Lines) -> bool:
+    """Ante is also a first name. As a stake, it comes with blinds, and isn't above them."""
+    if entry.name.lower() != "ante":
+        return False
+    stakes = re.findall(r"\d[\d,.]*k?", " ".join(x for x in lines.values() if "blind" in x.lower()))
+    own, *blinds = (
+        max(n.readings.values()) if (n := written(x)) else 0 for x in [entry.amount, *stakes]
+    )
+    return own > max(blinds, default=-1)
 
 
 def _is_title(entry: Entry, others: list[Entry], lines: Lines) -> bool:
