@@ -36,7 +36,7 @@ _BETWEEN = (
 )
 _NO_SQUARES = re.compile(
     r"\b(?:\d+ ?(?:-|–|to) ?)?\d+\+? (?:players?|years|minutes|dice|snakes|chutes|ladders)\b"
-    r"|\bages? [-–\d+]+|\d+([-/.])\d+\1\d+(?: [\d:]+)?|\b(?:19|20)\d\d\b|(?:rand|range)\w*\(.*"
+    r"|\bages? [-–\d+]+|\b\d+([-/.])\d+\1\d+(?: [\d:]+)?|\b(?:19|20)\d\d\b|(?:rand|range)\w*\(.*"
 )
 _COUNT = re.compile(
     r"\W*(?:num(?:ber)?[ _](?:of[ _])?)?(?:snakes|chutes|ladders)\W+(\d{1,9})\W*"

@@ -58,7 +58,7 @@ def kind_named(text: str) -> Kind | None:
 
 def role_named(text: str) -> tuple[Role, Kind | None] | None:
     """What a column or key such as `to`, `Snake head` or `ladder_start` holds."""
-    named = [word for word in words(re.sub(r"\(.*\)", "", text)) if word not in FILLERS]
+    named = [word for word in words(re.sub(r"\([^()]*\)", "", text)) if word not in FILLERS]
     kinds = {KINDS[word] for word in named if word in KINDS}
     rest = [word for word in named if word not in KINDS]
     if len(kinds) == 2 and rest in ([], ["or"]):

@@ -19,7 +19,7 @@ _LABEL = re.compile(
     r"|(last_)?(updated|source|note|posted|exported|generated|printed|chip_leader)(_.*)?"
 )
 _NO_STACK = re.compile(
-    rf"(?i)\d+([-/.:]\d+){{2}}|\d+:\d\d|#\d+|{CURRENCY} ?\d\S*|\b({YEAR.pattern})\b"
+    rf"(?i)\b\d+([-/.:]\d+){{2}}|\b\d+:\d\d|#\d+|{CURRENCY} ?\d\S*|\b({YEAR.pattern})\b"
 )
 
 
