@@ -71,6 +71,10 @@ class Output:
         return SCREEN_ROWS + 1 if self._is_cut_to_screen else self.limit
 
     @property
+    def _most_rows(self) -> int | None:
+        return SCREEN_ROWS if self._is_cut_to_screen else self.limit
+
+    @property
     def _is_cut_to_screen(self) -> bool:
         is_read = sys.stdout.isatty() or (self.is_unbounded and self.format == "table")
         return self.limit is None and self.file is None and is_read
@@ -89,7 +93,7 @@ class Output:
     ) -> None:
         """Programs get every digit. For readers, see `Look`."""
         rows = iter(rows)
-        taken = islice(rows, SCREEN_ROWS if self._is_cut_to_screen else self.limit)
+        taken = islice(rows, self._most_rows)
         if self.file:
             self._save(self.file, columns, taken, money, approximate)
             notice(f"Wrote {self.file}.")
@@ -121,7 +125,8 @@ class Output:
             body = list(islice(rows, MAX_TABLE_ROWS + 1 if self.is_unbounded else None))
             if self.is_unbounded and len(body) > MAX_TABLE_ROWS:
                 raise InputError(f"A table's limit is {MAX_TABLE_ROWS:,} rows. Use --format csv.")
-            lines = table_lines(Look(columns, *look), body, _room(to))
+            is_whole = len(body) != self._most_rows
+            lines = table_lines(Look(columns, *look), body, _room(to), is_whole)
         else:
             from oddsbase.printing.papers import latex_lines, markdown_lines
 

@@ -25,8 +25,10 @@ class _Column(NamedTuple):
         return min(max(map(_width, (self.name, *self.cells))), _MOST_PADDING)
 
 
-def table_lines(look: Look, rows: Sequence[Sequence[object]], room: int | None) -> Iterator[str]:
-    """`room` is the terminal's width, if there is one."""
+def table_lines(
+    look: Look, rows: Sequence[Sequence[object]], room: int | None, is_whole: bool = True
+) -> Iterator[str]:
+    """`room` is the terminal's width, if there is one. `is_whole` says that no row was cut off."""
     cells = list(map(look.cells, rows))
     columns = [_column(name, [row[i] for row in cells]) for i, name in enumerate(look.columns)]
     # Equal chances or amounts are a finding, so they stay in the table.
@@ -36,9 +38,10 @@ def table_lines(look: Look, rows: Sequence[Sequence[object]], room: int | None) 
         if len(rows) > 1
         and len(set(column.cells)) == 1
         and column.name not in look.money
+        and not column.name[-1:].isdigit()  # stack_3 belongs beside stack_2
         and (column.name in look.errors or isinstance(rows[0][i], str | int | None))
     ]
-    same = same if len(columns) - len(same) > 1 else []
+    same = same if is_whole and len(columns) - len(same) > 1 else []
     yield from _fitted([column for column in columns if column not in same], room)
     if facts := [f"{c.name} {c.cells[0].strip()}" for c in same if c.cells[0].strip()]:
         yield ""
