@@ -11,6 +11,7 @@ import threading
 import time
 import uuid
 from contextlib import ExitStack, closing, suppress
+from functools import cache
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -167,7 +168,7 @@ class Relay(Handler):
         key = self.path.partition("?")[0].split("/", 3)[-1]
         self.server.requests.append((method, key))
         fault = self.server.on_request(method, key)
-        if isinstance(fault, int):
+        if type(fault) is int:
             error = f"<Error><Code>Trouble</Code><Message>{KEY}</Message></Error>".encode()
             return self.answer(fault, b"" if method == "HEAD" else error)
         if fault == "pretend":
@@ -227,11 +228,15 @@ def s3_client(port):
 @pytest.fixture(scope="session")
 def store(tmp_path_factory):
     """The port of an S3 server on this machine. Meanwhile no client sees other AWS settings."""
+    from botocore.loaders import create_loader
+
     folder = tmp_path_factory.mktemp("store")
     command, port = store_command(folder)
     with pytest.MonkeyPatch.context() as patch, (folder / "log").open("w") as log:
         for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
             patch.delenv(name)
+        # Each client would otherwise parse the description of S3 again, which is most of its cost.
+        patch.setattr("botocore.session.create_loader", cache(create_loader))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         for name in "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG":
             patch.setenv(name, str(folder / "none"))

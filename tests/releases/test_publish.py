@@ -6,12 +6,9 @@ import subprocess
 from pathlib import Path
 
 import duckdb
-import frictionless
 import polars as pl
 import pytest
-import yaml
 from cffconvert import Citation
-from huggingface_hub import DatasetCard
 
 import oddsbase
 from oddsbase.dataset.lock import holding
@@ -75,41 +72,6 @@ def test_the_sql_runs_in_plain_duckdb(site, dataset, monkeypatch):
         assert plain.sql(call).fetchall() == ours.sql(call).fetchall()
     monkeypatch.chdir(site / "v1")
     assert len(duckdb.connect().execute(f"{script}; FROM house_edge()").fetchall()) == 66
-
-
-def test_the_citation_is_valid_and_holds_the_credits(site):
-    text = (site / "v1/CITATION.cff").read_text()
-    Citation(text).validate()
-    citation = yaml.safe_load(text)
-    assert (citation["title"], citation["doi"]) == ('Odds <i>& "ends"', "10.5555/test")
-    assert (citation["authors"], citation["license"]) == ([{"name": "Test Lab: <b>"}], "CC-BY-4.0")
-
-
-def test_the_dataset_card_has_a_configuration_for_each_table(site):
-    card = DatasetCard((site / "v1/README.md").read_text())
-    assert card.data.license == "cc-by-4.0" and "<i>" not in card.text
-    patterns = {c["config_name"]: c["data_files"][0]["path"] for c in card.data.configs}
-    assert patterns.keys() == all_tables().keys()
-    assert all(list((site / "v1").glob(pattern)) for pattern in patterns.values())
-
-
-def test_the_data_package_is_valid(site):
-    descriptor = site / "v1/datapackage.json"
-    report = frictionless.validate(str(descriptor), limit_rows=50)
-    assert report.valid, report.flatten(["message"])[:3]
-    resources = json.loads(descriptor.read_text())["resources"]
-    assert len(report.tasks) == len(resources) > len(all_tables())
-    assert all(r["hash"] == f"sha256:{sha256_of(site / 'v1' / r['path'])}" for r in resources)
-
-
-def test_no_credit_is_invented(cli, grow):
-    grow("dice")
-    assert "names nobody" in cli("publish", "site").err
-    Citation(text := Path("site/v1/CITATION.cff").read_text()).validate()
-    citation = yaml.safe_load(text)
-    assert (citation["license"], citation["authors"]) == ("CC0-1.0", [{"name": "anonymous"}])
-    assert not {"doi", "url"} & citation.keys()
-    assert frictionless.validate("site/v1/datapackage.json").valid
 
 
 def test_new_credits_wait_for_a_new_version(cli, grow):

@@ -1,9 +1,10 @@
 import shutil
-from collections import Counter
 
 import pytest
 
 import oddsbase
+from oddsbase.dataset.manifest import read_manifest
+from oddsbase.dataset.remote import pruning
 from oddsbase.dataset.remote import source as remote
 
 LOOK_UP = "FROM tower3 WHERE total = 250 AND stack_1 = 150 AND stack_2 = 70"
@@ -16,21 +17,58 @@ def test_a_look_up_reads_little(cli, serve, wide_site):
     assert host.sent < 2_000_000
 
 
-@pytest.mark.parametrize("table", ["tower3", "tower3_places"])
-@pytest.mark.parametrize("stacks", [(1, 1, 1), (150, 70, 30), (298, 1, 1), (299, 1, 1)])
-def test_a_look_up_by_stacks_alone_reads_one_file(cli, serve, wide_site, table, stacks):
-    sql = f"FROM {table} WHERE stack_1 = {{}} AND stack_2 = {{}} AND stack_3 = {{}}".format(*stacks)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("table", "key"),
+    [
+        ("tower3", {"total": 250, "stack_1": 150, "stack_2": 70}),
+        ("tower3", {"stack_1": 1, "stack_2": 1, "stack_3": 1}),
+        ("tower3", {"stack_1": 298, "stack_2": 1, "stack_3": 1}),
+        ("tower3", {"stack_1": 299, "stack_2": 1, "stack_3": 1}),
+        ("tower3_places", {"stack_1": 150, "stack_2": 70, "stack_3": 30}),
+    ],
+)
+def test_a_look_up_touches_only_the_file_that_holds_it(cli, serve, wide_site, table, key):
+    sql = f"FROM {table} WHERE {' AND '.join(f'{name} = {n}' for name, n in key.items())}"
     host = serve(wide_site)
     expected = oddsbase.connect(wide_site).sql(sql).fetchall()
-    assert bool(expected) == (sum(stacks) <= 300)
+    assert bool(expected) == (key["stack_1"] != 299)
     for ask in (
         lambda: [tuple(row.values()) for row in cli.rows("sql", sql, "--data", host.url)],
         lambda: oddsbase.connect(host.url).sql(sql).fetchall(),
+        lambda: oddsbase.scan(table, host.url).filter(**key).collect().rows(),
     ):
         host.requests.clear()
         assert sorted(ask()) == sorted(expected)
-        reads = Counter(path for path, _ in host.parquet_requests())
-        assert sum(count > 1 for count in reads.values()) <= 1  # of the rest, just the footers
+        assert len({path for path, _ in host.parquet_requests()}) == bool(expected)
+        assert len(host.requests) <= 12
+
+
+@pytest.mark.slow
+def test_games_and_rules_are_pruned_too(serve, site):
+    host = serve(site)
+    there, here = oddsbase.connect(host.url), oddsbase.connect(site)
+    for sql in (
+        "FROM snakes_pairs WHERE rules = 'ellis' AND roller = 5 ORDER BY ALL",
+        "FROM tower3_variants WHERE model = 'tower' AND bet = 3 AND total = 9 ORDER BY ALL",
+    ):
+        host.requests.clear()
+        assert there.sql(sql).fetchall() == here.sql(sql).fetchall() != []
+        assert len({path for path, _ in host.parquet_requests()}) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("branches", [256, 2])
+def test_pruning_changes_no_answer(serve, site, monkeypatch, branches):
+    monkeypatch.setattr(pruning, "MAX_BRANCHES", branches)
+    there, here = oddsbase.connect(serve(site).url), oddsbase.connect(site)
+    for name, table in read_manifest(site / "v1").tables.items():
+        first, last = table.key[0], table.key[-1]
+        for sql in (
+            f"SELECT count(*), min(COLUMNS(*)), max(COLUMNS(*)) FROM {name}",
+            f"SELECT {first}, {last}, count(*) FROM {name} GROUP BY ALL ORDER BY ALL",
+        ):
+            assert there.sql(sql).fetchall() == here.sql(sql).fetchall(), sql
 
 
 def test_a_whole_table_is_the_same_from_afar(serve, wide_site):
