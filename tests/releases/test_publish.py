@@ -13,7 +13,7 @@ from cffconvert import Citation
 import oddsbase
 from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import read_manifest
-from oddsbase.dataset.query.definitions import named_queries
+from oddsbase.dataset.query.definitions import named_queries, public_macros, views
 from oddsbase.files import sha256_of
 from oddsbase.tables.registry import all_tables
 
@@ -52,6 +52,9 @@ def test_a_version_is_a_whole_dataset_with_its_files_listed(cli, site, dataset):
         section = dictionary.partition(f"## {name}\n")[2].partition("\n## ")[0]
         assert all(f"`{column.name}`" in section for column in table.columns)
         assert "Coverage: " in section and "Accuracy: " in section
+    for name, definition in (views() | named_queries() | public_macros()).items():
+        section = dictionary.partition(f"### {name}\n")[2].partition("\n#")[0]
+        assert section and all(f"| `{column}` |" in section for column in definition.columns)
 
 
 def test_the_csv_copies_keep_every_digit(site):

@@ -10,9 +10,9 @@ import duckdb
 
 from oddsbase.dataset.disk import require_space
 from oddsbase.dataset.manifest import MANIFEST
-from oddsbase.dataset.query.catalog import define
-from oddsbase.dataset.query.definitions import named_queries, views
 from oddsbase.dataset.query.export import write_rows
+from oddsbase.dataset.query.loading import define
+from oddsbase.dataset.query.portable import OLDEST_DUCKDB, release_sql
 from oddsbase.dataset.source import Source
 from oddsbase.dataset.versions import CHECKSUMS, RECORD, parse_record
 from oddsbase.errors import OddsbaseError
@@ -34,7 +34,8 @@ from oddsbase.release.sites.folder import paths_in
 def write_version(folder: Path, edition: Edition, data: Path, twins: list[Path]) -> Checksums:
     """A file that one of the folders in `twins` has too becomes a hard link to that one."""
     checksums = _copy_tables(folder, edition, data, twins)
-    _write(folder / MANIFEST, edition.manifest.to_json())
+    for path, text in _descriptions(edition):
+        _write(folder / path, text)
     try:
         _write_from_rows(folder, edition)
     except duckdb.Error as error:
@@ -65,10 +66,8 @@ def _write_from_rows(folder: Path, edition: Edition) -> None:
     source = Source(folder)
     with source.new_connection() as connection:
         connection.execute("SET enable_progress_bar = false")
-        statements = define(connection, source, source.locate)
+        define(connection, source, source.locate)
         _write_csv_copies(folder, edition, connection)
-        for path, text in _descriptions(edition, statements):
-            _write(folder / path, text)
         write_page(folder, edition, connection)
 
 
@@ -99,19 +98,13 @@ def _write_csv_copies(
         write_rows(connection.table(name), folder / "csv" / f"{name}.csv")
 
 
-def _descriptions(edition: Edition, statements: list[str]) -> Iterator[tuple[str, str]]:
-    tables = edition.manifest.tables
-    for name, table in tables.items():
+def _descriptions(edition: Edition) -> Iterator[tuple[str, str]]:
+    yield MANIFEST, edition.manifest.to_json()
+    for name, table in edition.manifest.tables.items():
         yield f"files/{name}.txt", "".join(f"{file.path}\n" for file in table.files)
-    # The catalog's own views of the tables hold this machine's paths.
-    local = tuple(f"CREATE VIEW {name} AS" for name in tables)
-    portable = [statement for statement in statements if not statement.startswith(local)]
-    yield "sql/oddsbase.sql", edition.render("oddsbase.sql", statements=portable)
-    usable = {
-        kind: [definition for definition in group.values() if definition.text in statements]
-        for kind, group in (("views", views()), ("queries", named_queries()))
-    }
-    yield "DICTIONARY.md", edition.render("dictionary.md", **usable)
+    sql = release_sql(edition.manifest, edition.address or f"path/to/{edition.version}/")
+    yield "sql/oddsbase.sql", sql.script
+    yield "DICTIONARY.md", edition.render("dictionary.md", sql=sql, oldest_duckdb=OLDEST_DUCKDB)
     yield "README.md", dataset_card(edition)
     yield "CITATION.cff", citation_file(edition)
     yield "croissant.json", croissant(edition)

@@ -36,24 +36,32 @@ def pruned_rows(
     # A test on the stacks makes even count(*) read them, so it is made only for a look-up.
     stacks = _stacks_that_make_the_total(table) if "stack_1" in words else []
     step = -(-len(files) // MAX_BRANCHES)
-    branches = []
-    for group in (files[start : start + step] for start in range(0, len(files), step)):
-        ranges, test = _key_ranges(table, group), ""
-        if stacks and "total" in ranges:
-            first, last = ranges["total"]
-            ranges = dict.fromkeys(stacks, (0, last)) | ranges
-            test = f" WHERE {' + '.join(stacks)} BETWEEN {first} AND {last}"
-        paths = ", ".join(map(literal, [empty, *map(locate, group)]))
-        known = ", ".join(
-            f"{literal(identifier(name))}: MAP {{'min': {literal(str(low))},"
-            f" 'max': {literal(str(high))}}}"
-            for name, (low, high) in ranges.items()
-        )
-        statistics = f", column_statistics := MAP {{{known}}}" if known else ""
-        branches.append(
-            f"FROM read_parquet([{paths}], hive_partitioning := false{statistics}){test}"
-        )
-    return "\nUNION ALL ".join(branches)
+    groups = (files[start : start + step] for start in range(0, len(files), step))
+    return "\nUNION ALL ".join(
+        _branch([empty, *map(locate, group)], _key_ranges(table, group), stacks) for group in groups
+    )
+
+
+def _branch(paths: list[str], ranges: dict[str, tuple[Any, Any]], stacks: list[str]) -> str:
+    """Every test is true of every row. Where a query's own contradict one, the branch goes.
+
+    Columns are qualified, or a macro's parameter of the same name would hide them.
+    """
+    tests, known = ["true"], []
+    if stacks and "total" in ranges:
+        first, last = ranges["total"]
+        ranges = dict.fromkeys(stacks, (0, last)) | ranges
+        tests.append(f"f.{' + f.'.join(stacks)} BETWEEN {first} AND {last}")
+    for name, (low, high) in ranges.items():
+        if isinstance(low, int):
+            known.append(f"{literal(identifier(name))}: MAP {{'min': '{low}', 'max': '{high}'}}")
+        elif low == high:  # DuckDB doesn't prune by stated statistics of text
+            tests.append(f"f.{identifier(name)} = {literal(low)}")
+    statistics = f", column_statistics := MAP {{{', '.join(known)}}}" if known else ""
+    return (
+        f"FROM read_parquet([{', '.join(map(literal, paths))}], hive_partitioning := false"
+        f"{statistics}) AS f WHERE {' AND '.join(tests)}"
+    )
 
 
 def _key_ranges(table: TableEntry, files: list[FileEntry]) -> dict[str, tuple[Any, Any]]:
