@@ -119,6 +119,7 @@ def test_the_least_error_that_is_advised_is_met():
         ("ruin 4000 3000 2000 1001 --method exact", "multiples of it"),
         ("ruin 4000 3000 2000 1001 --method exact --model all-in", "to fewer chips"),
         ("ruin 5 3 1 --skill 1/x/2", "Write them like"),
+        ("ruin 5 3 1 --skill 1/1,500/2", "Write them like"),
         ("duration 5 3 1 --by-winner --until first", "--until end"),
     ],
 )

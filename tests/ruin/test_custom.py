@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from oddsbase import BettingRule, InputError, deal, ruin_duration, ruin_orders, ruin_places
 from oddsbase.ruin.chains import engine
@@ -74,3 +75,17 @@ def test_too_large_a_chain_is_refused(monkeypatch):
     monkeypatch.setattr(engine, "MAX_EXPLORED_MOVES", 1000)
     with pytest.raises(InputError, match="more than 1,000 moves"):
         ruin_places((10**6, 10**6), model=biased)
+
+
+def test_an_answer_holds_blas_to_one_thread_and_lets_go():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def watched(stacks):
+        seen.append(threads())
+        return [(1, (2, 0))]
+
+    seen = []
+    with threadpool_limits(2):
+        ruin_places((1, 1), model=watched)
+        assert (seen, threads()) == ([{1}], {2})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Literal
@@ -96,10 +97,10 @@ def read_skill(text: str | None) -> list[Fraction] | None:
     if text is None:
         return None
     parts = text.split("/") if "/" in text else re.split(r"\s*[,;]\s*|\s+", text.strip())
-    try:
-        return [parse_number(part) for part in parts]
-    except InputError:
-        raise InputError(f"Can't read the skills {text[:60]!r}. Write them like 1/1.5/2.") from None
+    if not re.search(r"\d,\d{3}(?!\d)", text):  # 1,500 could be one skill of either size, or two
+        with suppress(InputError):
+            return [parse_number(part) for part in parts]
+    raise InputError(f"Can't read the skills {text[:60]!r}. Write them like 1/1.5/2.")
 
 
 def listed(amounts: Sequence[Fraction], suffix: str = "") -> str:

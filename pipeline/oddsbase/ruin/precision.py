@@ -58,14 +58,7 @@ class Precision:
 
     def _rounded(self, values: Iterable[Number], error: float) -> tuple[tuple[Number, ...], float]:
         pairs = [(value, self._number(value)) for value in values]
-        # A float is printed as the shortest decimal that stands for it, which is another number.
-        slips = (
-            abs(Fraction(form) - old)
-            for old, new in pairs
-            if isinstance(old, Fraction)
-            for form in ([new, repr(new)] if isinstance(new, float) else [new])
-        )
-        slip = max(slips, default=0)
+        slip = max((_slip(old, new) for old, new in pairs if isinstance(old, Fraction)), default=0)
         return tuple(new for _, new in pairs), up(Fraction(error) + slip) if slip else error
 
     def _number(self, value: Number) -> Number:
@@ -80,9 +73,18 @@ class Precision:
 FLOATS = Precision(exact=False, digits=None)
 
 
+def _forms(number: Number) -> list[Fraction]:
+    """A float is printed as the shortest decimal that stands for it, which is another number."""
+    return [Fraction(number), Fraction(repr(number) if isinstance(number, float) else number)]
+
+
+def _slip(true: Fraction, given: Number) -> Fraction:
+    return max(abs(form - true) for form in _forms(given))
+
+
 def up(error: Fraction) -> float:
     """The least float that isn't below an error, either as it is or as it is printed."""
     nearest = float(error)
-    while min(Fraction(nearest), Fraction(repr(nearest))) < error:
+    while min(_forms(nearest)) < error:
         nearest = math.nextafter(nearest, math.inf)
     return nearest

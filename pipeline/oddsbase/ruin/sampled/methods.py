@@ -46,7 +46,7 @@ def _payoffs(request: Request) -> Places | Equities:
         request.rule, request.falling, request.payoffs, request.error, request.seed
     )
     values, spread = pooled(request, found.values), pooled(request, found.standard_errors)
-    reached = pooled(request, found.reached.astype(float)) > 0
+    reached = np.greater(pooled(request, found.reached.astype(float)), 0)
     if request.question == "places":
         # With the luck regressed out, a rare outcome's value may have either sign.
         values = reached * np.where(values > 0, values, 0.5 / found.games)
