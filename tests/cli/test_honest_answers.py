@@ -131,3 +131,8 @@ def test_refusals(cli, words, cause):
 def test_the_command_prints_the_rows_of_the_python_result(cli, skill):
     found = oddsbase.ruin_places((5, 3, 1), skill=(1, 1.5, 2))
     assert cli.rows("ruin", 5, 3, 1, "--skill", skill) == found.to_polars().to_dicts()
+
+
+def test_a_table_keeps_the_digits_of_a_tiny_chance(cli):
+    assert "9.119589e-36" in cli("ruin", 999999999998, 1, 1).out
+    assert "3.047622701e-09" in cli("ruin", 97, 1, 1, 1).out

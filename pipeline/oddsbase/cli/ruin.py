@@ -12,6 +12,8 @@ from oddsbase.progress import notice
 from oddsbase.readers.stacks import Players
 from oddsbase.results import Record
 
+_ONLY_ROUNDING = 1e-10
+
 
 @prints_rows
 def ruin(
@@ -39,7 +41,10 @@ def ruin(
     if orders:
         _show_if_not_plain(stacks, players)
     found = (ruin_orders if orders else ruin_places)(players.stacks, **options)
-    _print(found._records(), players, model, output)
+    records = found._records()
+    # The exact methods get tiny chances right too, so those aren't rounded to the row's error.
+    is_fine = found.uncertainty_kind == "estimate" and records[0]["uncertainty"] < _ONLY_ROUNDING
+    _print(records, players, model, output, approximate=["uncertainty"] if is_fine else [])
 
 
 @prints_rows

@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from oddsbase.cli.output import Output
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, parse_number
 from oddsbase.readers.amounts import typed_amounts
@@ -68,8 +67,6 @@ SkillOption = Annotated[
     ),
 ]
 
-ACCURACY_COLUMNS = ["method", "uncertainty", "uncertainty_kind"]
-
 
 def players_given(stacks: Sequence[str] | None, file: Path | None) -> Players:
     if file is None and not stacks:
@@ -105,8 +102,3 @@ def read_skill(text: str | None) -> list[Fraction] | None:
 
 def listed(amounts: Sequence[Fraction], suffix: str = "") -> str:
     return " / ".join(amount_text(amount) + suffix for amount in amounts)
-
-
-def accuracy(method: str, uncertainty: float, kind: str, output: Output) -> list[object]:
-    """The cells of `ACCURACY_COLUMNS`. In a table, two digits of the uncertainty are enough."""
-    return [method, float(f"{uncertainty:.2g}") if output.is_for_eyes else uncertainty, kind]
