@@ -18,8 +18,8 @@ CREATE MACRO icm_triangle(total := NULL, place := 3) AS TABLE
 WITH seats AS (
     SELECT
         [d.stack_1, d.stack_2, d.stack_3][d.player] AS own,
-        if(d.player = 1, d.stack_2, d.stack_1) AS a,
-        if(d.player = 3, d.stack_2, d.stack_3) AS b,
+        CASE d.player WHEN 1 THEN d.stack_2 ELSE d.stack_1 END AS a,
+        CASE d.player WHEN 3 THEN d.stack_2 ELSE d.stack_3 END AS b,
         d.tower, d.icm, d.gap, d.ratio
     FROM icm_deviation(total := total, place := place) AS d
     -- Of two equal stacks, the first speaks for both.

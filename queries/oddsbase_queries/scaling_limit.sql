@@ -24,16 +24,17 @@ WITH given(a, b, c) AS (
         require_whole('stack_3', stack_3, 1, 1000000000000),
         require_multiple('tower3', list_sum([stack_1, stack_2, stack_3]))
 ), multiples AS (
-    SELECT *, unnest(range(1, largest_total('tower3') // (a + b + c) + 1)) AS multiple FROM given
+    SELECT *, unnest(range(1, largest_total('tower3') // (g.a + g.b + g.c) + 1)) AS multiple
+    FROM given AS g
 ), states AS (
     SELECT
         g.*, t.total,
         [t.stack_1, t.stack_2, t.stack_3] AS stacks,
         [t.first_out_1, t.first_out_2, t.first_out_3] AS first_out
     FROM multiples AS g, tower3 AS t
-    WHERE t.total = multiple * (a + b + c)
-        AND t.stack_1 = multiple * greatest(a, b, c)
-        AND t.stack_3 = multiple * least(a, b, c)
+    WHERE t.total = g.multiple * (g.a + g.b + g.c)
+        AND t.stack_1 = g.multiple * greatest(g.a, g.b, g.c)
+        AND t.stack_3 = g.multiple * least(g.a, g.b, g.c)
 )
 SELECT
     m.multiple,
@@ -47,5 +48,5 @@ SELECT
     brownian.first_out_1 AS limit_first_out_1,
     brownian.first_out_2 AS limit_first_out_2,
     brownian.first_out_3 AS limit_first_out_3
-FROM states AS m, (SELECT l.* FROM given, brownian_first_out(a, b, c) AS l) AS brownian
+FROM states AS m, (SELECT l.* FROM given AS g, brownian_first_out(g.a, g.b, g.c) AS l) AS brownian
 ORDER BY m.multiple;

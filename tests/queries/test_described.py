@@ -3,9 +3,21 @@
 import pytest
 
 import oddsbase
-from oddsbase.dataset.query.definitions import named_queries, public_macros, views
+from oddsbase.dataset.query.definitions import (
+    all_definitions,
+    named_queries,
+    names_reached,
+    public_macros,
+    views,
+)
 
 MACROS = named_queries() | public_macros()
+EVERY = (views() | MACROS).values()
+
+
+def example_of(definition):
+    call = "" if definition.is_view else f"({', '.join(definition.example.values())})"
+    return f"FROM {definition.name}{call}"
 
 
 @pytest.fixture(scope="module")
@@ -14,10 +26,9 @@ def db(dataset):
         yield connection
 
 
-@pytest.mark.parametrize("definition", (views() | MACROS).values(), ids=lambda d: d.name)
+@pytest.mark.parametrize("definition", EVERY, ids=lambda d: d.name)
 def test_its_header_describes_its_real_columns(cli, dataset, db, definition):
-    call = "" if definition.is_view else f"({', '.join(definition.example.values())})"
-    real = db.sql(f"FROM {definition.name}{call}")
+    real = db.sql(example_of(definition))
     assert list(definition.columns) == real.columns
     assert list(definition.parameter_help) == list(definition.parameters)
     assert all(text.endswith(".") for text in [definition.summary, *definition.columns.values()])
@@ -56,3 +67,18 @@ def test_the_macros_are_listed_and_run_as_queries(cli):
 def test_a_query_is_described_without_its_table(cli):
     [*_, last] = cli.rows("tables", "icm_deviation")
     assert last == {"column_name": "ratio", "type": None, "description": "icm / tower."}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("definition", EVERY, ids=lambda d: d.name)
+def test_a_callers_macro_may_have_any_parameters(db, definition):
+    """DuckDB refuses a macro whose parameter is named like a bare column in what it reads."""
+    words = names_reached([definition.name], all_definitions())
+    parameters = ", ".join(f'"{word}" := 0' for word in words if word.isidentifier())
+    db.execute(f"CREATE OR REPLACE MACRO mine({parameters}) AS TABLE {example_of(definition)}")
+    assert db.sql("FROM mine()").columns == list(definition.columns)
+
+
+def test_every_definition_can_be_stored_for_older_clients():
+    """A catalog stores a lambda in a syntax that DuckDB warns of, and if() as an unknown name."""
+    assert not [name for name, d in all_definitions().items() if {"lambda", "if"} & {*d.words}]

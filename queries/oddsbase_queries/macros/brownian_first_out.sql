@@ -17,34 +17,35 @@ CREATE MACRO brownian_first_out(stack_1, stack_2, stack_3) AS TABLE
 WITH given(stacks) AS (
     SELECT [stack_1::DOUBLE, stack_2::DOUBLE, stack_3::DOUBLE]
 ), sorted AS (
-    SELECT stacks, list_sort(stacks, 'ASC', 'NULLS FIRST') AS s
-    FROM given
-    WHERE CASE WHEN s[1] < 0 OR s[1] + s[2] = 0 OR isinf(s[3]) OR isnan(s[3]) THEN error(concat(
+    SELECT g.*, g.rising[1] AS low, g.rising[2] AS middle, g.rising[3] AS high
+    FROM (SELECT *, list_sort(given.stacks, 'ASC', 'NULLS FIRST') AS rising FROM given) AS g
+    WHERE CASE WHEN g.rising[1] < 0 OR g.rising[1] + g.rising[2] = 0 OR NOT isfinite(g.rising[3]) THEN error(concat(
         'brownian_first_out needs stacks that are not negative, and two above 0, not ',
-        array_to_string(stacks, ', '), '.'
+        array_to_string(g.stacks, ', '), '.'
     )) ELSE true END
 ), point AS (
-    SELECT *,
-        gamma(1 / 3) ** 2 / (3 * gamma(2 / 3)) * sqrt(s[1] ** 2 + s[1] * s[2] + s[2] ** 2) / list_sum(s) AS radius,
-        atan2(sqrt(3) * s[1], 2 * s[2] + s[1]) AS angle
-    FROM sorted
+    SELECT
+        gamma(1 / 3) ** 2 / (3 * gamma(2 / 3))
+            * sqrt(g.low ** 2 + g.low * g.middle + g.middle ** 2) / (g.low + g.middle + g.high) AS radius,
+        atan2(sqrt(3) * g.low, 2 * g.middle + g.low) AS angle
+    FROM sorted AS g
 ), terms AS (
-    SELECT *, list_transform(dixon_series(), lambda c, i: c * radius ** (3 * i - 2)) AS sizes FROM point
+    SELECT *, unnest(dixon_series()) AS c, unnest(range(1, 3 * len(dixon_series()), 3)) AS n FROM point
 ), mapped AS (
-    SELECT stacks, s,
-        list_sum(list_transform(sizes, lambda size, i: size * cos((3 * i - 2) * angle))) AS x,
-        list_sum(list_transform(sizes, lambda size, i: size * sin((3 * i - 2) * angle))) AS y
-    FROM terms
+    SELECT
+        fsum(t.c * t.radius ** t.n * cos(t.n * t.angle)) AS x,
+        fsum(t.c * t.radius ** t.n * sin(t.n * t.angle)) AS y
+    FROM terms AS t
 ), chances AS (
-    SELECT stacks, s,
-        atan2(3 * x * x * y - y ** 3, 1 - x ** 3 + 3 * x * y * y) / pi() AS leader,
-        3 * atan2(y, x) / pi() AS middle
-    FROM mapped
+    SELECT
+        atan2(3 * m.x * m.x * m.y - m.y ** 3, 1 - m.x ** 3 + 3 * m.x * m.y * m.y) / pi() AS high,
+        3 * atan2(m.y, m.x) / pi() AS middle
+    FROM mapped AS m
 ), by_size AS (
-    SELECT stacks, s, [1 - leader - middle, middle, leader] AS chance FROM chances
+    SELECT [1 - c.high - c.middle, c.middle, c.high] AS chances FROM chances AS c
 )
 SELECT
-    chance[list_position(s, stacks[1])] AS first_out_1,
-    chance[list_position(s, stacks[2])] AS first_out_2,
-    chance[list_position(s, stacks[3])] AS first_out_3
-FROM by_size;
+    b.chances[list_position(g.rising, g.stacks[1])] AS first_out_1,
+    b.chances[list_position(g.rising, g.stacks[2])] AS first_out_2,
+    b.chances[list_position(g.rising, g.stacks[3])] AS first_out_3
+FROM sorted AS g, by_size AS b;

@@ -1,10 +1,14 @@
--- The coefficients of z, z⁴, z⁷, … in Dixon's function sm, 26 of them.
+-- The coefficients of z, z⁴, z⁷, … in Dixon's function sm: 1, −1/6, 2/63, and so on.
 --
--- They come from sm' = cm² and cm' = −sm², which give a term of cm and a term of sm in turn.
-CREATE MACRO dixon_series() AS list_reduce(
-    list_transform(range(51), lambda step: [[1], [1]]::DOUBLE[][]),
-    lambda s, step: CASE WHEN len(s[1]) = len(s[2])
-        THEN [s[1], list_append(s[2], -list_dot_product(s[1], list_reverse(s[1])) / (3 * len(s[1])))]
-        ELSE [list_append(s[1], list_dot_product(s[2], list_reverse(s[2])) / (3 * len(s[1]) + 1)), s[2]]
-    END
-)[1];
+-- They follow from sm' = cm² and cm' = −sm², with sm(0) = 0 and cm(0) = 1.
+CREATE MACRO dixon_series() AS [
+    1.0000000000000000e+00, -1.6666666666666666e-01, 3.1746031746031744e-02,
+    -5.7319223985890649e-03, 1.0401121512232621e-03, -1.8862799947456032e-04,
+    3.4211067194760994e-05, -6.2047301968828302e-06, 1.1253294986830274e-06,
+    -2.0409691459866355e-07, 3.7016315117286432e-08, -6.7135144317462502e-09,
+    1.2176056934824694e-09, -2.2083271583296317e-10, 4.0051626436558658e-11,
+    -7.2640178071535374e-12, 1.3174484882961788e-12, -2.3894084037137122e-13,
+    4.3335831119449427e-14, -7.8596620648633780e-15, 1.4254783207821686e-15,
+    -2.5853381815281310e-16, 4.6889338234198088e-17, -8.5041487251059948e-18,
+    1.5423665221612342e-18, -2.7973340607987679e-19
+];

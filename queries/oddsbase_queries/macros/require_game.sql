@@ -8,7 +8,7 @@ FROM require(
         WHEN typeof(rules) <> 'VARCHAR' THEN wrong_parameter('rules', rules, 'a name')
         ELSE concat(
             'Board ', board, ' with rules ', rules, ' is not built: ', table_name, ' has ',
-            games_text(table_name),
+            built_text(table_name),
             '. `oddsbase build --board BOARD --rules RULES` adds a game.'
         )
     END

@@ -23,74 +23,87 @@ CREATE MACRO three_places(a, b, c) AS TABLE
 WITH given(stacks) AS (
     SELECT [a::DOUBLE, b::DOUBLE, c::DOUBLE]
 ), sorted AS (
-    SELECT stacks, s[1] AS low, s[2] AS middle, s[3] AS high, s[1] + s[2] + s[3] AS total
-    FROM (SELECT stacks, list_sort(stacks, 'ASC', 'NULLS FIRST') AS s FROM given)
-    WHERE CASE WHEN s[1] < 0 OR s[1] + s[2] = 0 OR s[3] > 1e12 OR s[1] % 1 + s[2] % 1 + s[3] % 1 > 0 THEN error(concat(
-        'three_places needs whole stacks from 0 to 10^12, and two above 0, not ',
-        array_to_string(stacks, ', '), '.'
-    )) ELSE true END
+    SELECT g.stacks, g.s[1] AS low, g.s[2] AS middle, g.s[3] AS high, g.s[1] + g.s[2] + g.s[3] AS total
+    FROM (SELECT *, list_sort(given.stacks, 'ASC', 'NULLS FIRST') AS s FROM given) AS g
+    WHERE CASE
+        WHEN g.s[1] < 0 OR g.s[1] + g.s[2] = 0 OR g.s[3] > 1e12 OR g.s[1] % 1 + g.s[2] % 1 + g.s[3] % 1 > 0
+        THEN error(concat(
+            'three_places needs whole stacks from 0 to 10^12, and two above 0, not ',
+            array_to_string(g.stacks, ', '), '.'
+        ))
+        ELSE true
+    END
 ), corner AS (
     -- The game that the series solves. There is no row where the limit will do.
-    SELECT low, middle, least(high, 300) AS high, low + middle + least(high, 300) AS total
-    FROM sorted
-    WHERE low > 0 AND middle < 100
+    SELECT g.low, g.middle, least(g.high, 300) AS high, g.low + g.middle + least(g.high, 300) AS total
+    FROM sorted AS g
+    WHERE g.low > 0 AND g.middle < 100
+), terms AS (
+    SELECT *, unnest(range(1, ceil(least(1.5 * g.total, 17 * g.total / g.low))::BIGINT)) AS k
+    FROM corner AS g
 ), modes AS (
-    SELECT *, 1 - 2 * (k % 2) AS sign, pi() * k / (3 * total) AS theta,
-        2 * asinh(sin(theta / 2) * sqrt(2 / cos(theta) + 1)) AS mu
-    FROM (
-        SELECT *, unnest(range(1, ceil(least(1.5 * total, 17 * total / low))::BIGINT)) AS k FROM corner
-    )
+    SELECT *, 1 - 2 * (t.k % 2) AS sign, pi() * t.k / (3 * t.total) AS theta FROM terms AS t
+), rates AS (
+    SELECT *, 2 * asinh(sin(t.theta / 2) * sqrt(2 / cos(t.theta) + 1)) AS mu FROM modes AS t
 ), decays AS (
     SELECT *,
-        exp(-least(mu * low, 50)) AS l, exp(-least(mu * middle, 50)) AS m, exp(-least(mu * high, 50)) AS h
-    FROM modes
+        exp(-least(t.mu * t.low, 50)) AS l,
+        exp(-least(t.mu * t.middle, 50)) AS m,
+        exp(-least(t.mu * t.high, 50)) AS h
+    FROM rates AS t
 ), amplitudes AS (
     SELECT *,
-        sin((total - 1) * theta) / sin(theta) / (1 - l * l * m * m * h * h) AS weight,
-        m * h * (1 - l * l) - sign * l * (1 - m * m * h * h) AS at_low,
-        l * h * (1 - m * m) - sign * m * (1 - l * l * h * h) AS at_middle,
-        l * m * (1 - h * h) - sign * h * (1 - l * l * m * m) AS at_high
-    FROM decays
+        sin((t.total - 1) * t.theta) / sin(t.theta) / (1 - t.l * t.l * t.m * t.m * t.h * t.h) AS weight,
+        t.m * t.h * (1 - t.l * t.l) - t.sign * t.l * (1 - t.m * t.m * t.h * t.h) AS at_low,
+        t.l * t.h * (1 - t.m * t.m) - t.sign * t.m * (1 - t.l * t.l * t.h * t.h) AS at_middle,
+        t.l * t.m * (1 - t.h * t.h) - t.sign * t.h * (1 - t.l * t.l * t.m * t.m) AS at_high
+    FROM decays AS t
 ), summed AS (
     SELECT
-        max(high) AS cut_high,
-        (max(total) - 1 - 2 * sum(weight * (
-            sign * at_high * cos(theta * (middle - low))
-            + at_middle * cos(theta * (2 * low + middle)) + at_low * cos(theta * (low + 2 * middle))
-        ))) / (3 * max(total)) AS summed_high,
-        (max(total) - 1 - 2 * sum(weight * (
-            sign * at_middle * cos(theta * (high - low))
-            + at_high * cos(theta * (2 * low + high)) + at_low * cos(theta * (low + 2 * high))
-        ))) / (3 * max(total)) AS summed_middle
-    FROM amplitudes
-), first_outs AS (
-    SELECT g.*,
-        if(cut_high = high, summed_high, whole.first_out_3) AS high_out,
-        whole.first_out_2 + coalesce(summed_middle - cut.first_out_2, 0) AS middle_out
-    FROM sorted AS g, summed,
-        brownian_first_out(g.low, g.middle, g.high) AS whole,
-        brownian_first_out(g.low, g.middle, cut_high) AS cut
+        max(t.high) AS high,
+        (max(t.total) - 1 - 2 * fsum(t.weight * (
+            t.sign * t.at_high * cos(t.theta * (t.middle - t.low))
+            + t.at_middle * cos(t.theta * (2 * t.low + t.middle))
+            + t.at_low * cos(t.theta * (t.low + 2 * t.middle))
+        ))) / (3 * max(t.total)) AS high_out,
+        (max(t.total) - 1 - 2 * fsum(t.weight * (
+            t.sign * t.at_middle * cos(t.theta * (t.high - t.low))
+            + t.at_high * cos(t.theta * (2 * t.low + t.high))
+            + t.at_low * cos(t.theta * (t.low + 2 * t.high))
+        ))) / (3 * max(t.total)) AS middle_out
+    FROM amplitudes AS t
 ), players AS (
-    SELECT *, stacks[player] AS stack, stacks[player % 3 + 1] AS next, stacks[(player + 1) % 3 + 1] AS last
-    FROM (SELECT *, unnest([1, 2, 3]::BIGINT[]) AS player FROM first_outs)
+    SELECT g.*,
+        CASE s.high WHEN g.high THEN s.high_out ELSE whole.first_out_3 END AS high_out,
+        whole.first_out_2 + coalesce(s.middle_out - cut.first_out_2, 0) AS middle_out,
+        unnest([1, 2, 3]::BIGINT[]) AS player,
+        unnest(g.stacks) AS own,
+        unnest([g.stacks[2], g.stacks[1], g.stacks[1]]) AS one,
+        unnest([g.stacks[3], g.stacks[3], g.stacks[2]]) AS other
+    FROM sorted AS g, summed AS s,
+        brownian_first_out(g.low, g.middle, g.high) AS whole,
+        brownian_first_out(g.low, g.middle, s.high) AS cut
 )
 SELECT
-    player,
-    stack::BIGINT AS stack,
-    stack / total AS place_1,
+    p.player,
+    p.own::BIGINT AS stack,
+    p.own / p.total AS place_1,
     -- Written so that a tiny chance is no difference of two that are near 1.
-    CASE stack
-        WHEN high THEN (low + middle) / total - high_out
-        WHEN middle THEN (low + high) / total - middle_out
-        ELSE high_out + middle_out - low / total
+    CASE p.own
+        WHEN p.high THEN (p.low + p.middle) / p.total - p.high_out
+        WHEN p.middle THEN (p.low + p.high) / p.total - p.middle_out
+        ELSE p.high_out + p.middle_out - p.low / p.total
     END AS place_2,
-    CASE stack WHEN high THEN high_out WHEN middle THEN middle_out ELSE 1 - high_out - middle_out END AS place_3,
-    stack / total AS icm_place_1,
-    stack / total * (next / (total - next) + last / (total - last)) AS icm_place_2,
-    icm_last(stack, next, last) AS icm_place_3,
+    CASE p.own
+        WHEN p.high THEN p.high_out WHEN p.middle THEN p.middle_out ELSE 1 - p.high_out - p.middle_out
+    END AS place_3,
+    p.own / p.total AS icm_place_1,
+    p.own / p.total * (p.one / (p.total - p.one) + p.other / (p.total - p.other)) AS icm_place_2,
+    icm_last(p.own, p.one, p.other) AS icm_place_3,
     CASE
-        WHEN low > 0 AND middle < 100 THEN if(high > 300, 1e-11, 1e-13)
-        WHEN low > 0 THEN 0.04 / middle ** 4 + 1e-14
-        WHEN low = 0 THEN 1e-14
+        WHEN p.low > 0 AND p.middle < 100 AND p.high > 300 THEN 1e-11
+        WHEN p.low > 0 AND p.middle < 100 THEN 1e-13
+        WHEN p.low > 0 THEN 0.04 / p.middle ** 4 + 1e-14
+        WHEN p.low = 0 THEN 1e-14
     END AS uncertainty
-FROM players;
+FROM players AS p;

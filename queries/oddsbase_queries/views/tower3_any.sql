@@ -12,37 +12,37 @@
 -- .icm ICM's chance of that order.
 CREATE VIEW tower3_any AS
 WITH seatings AS (
-    SELECT total, stack_1, stack_2, stack_3, out_123, out_132, out_213, out_231, out_312, out_321
-    FROM tower3_orders
+    SELECT s.total, s.stack_1, s.stack_2, s.stack_3, s.out_123, s.out_132, s.out_213, s.out_231, s.out_312, s.out_321
+    FROM tower3_orders AS s
     UNION ALL
-    SELECT total, stack_1, stack_3, stack_2, out_132, out_123, out_312, out_321, out_213, out_231
-    FROM tower3_orders WHERE stack_2 > stack_3
+    SELECT s.total, s.stack_1, s.stack_3, s.stack_2, s.out_132, s.out_123, s.out_312, s.out_321, s.out_213, s.out_231
+    FROM tower3_orders AS s WHERE s.stack_2 > s.stack_3
     UNION ALL
-    SELECT total, stack_2, stack_1, stack_3, out_213, out_231, out_123, out_132, out_321, out_312
-    FROM tower3_orders WHERE stack_1 > stack_2
+    SELECT s.total, s.stack_2, s.stack_1, s.stack_3, s.out_213, s.out_231, s.out_123, s.out_132, s.out_321, s.out_312
+    FROM tower3_orders AS s WHERE s.stack_1 > s.stack_2
     UNION ALL
-    SELECT total, stack_2, stack_3, stack_1, out_231, out_213, out_321, out_312, out_123, out_132
-    FROM tower3_orders WHERE stack_1 > stack_2
+    SELECT s.total, s.stack_2, s.stack_3, s.stack_1, s.out_231, s.out_213, s.out_321, s.out_312, s.out_123, s.out_132
+    FROM tower3_orders AS s WHERE s.stack_1 > s.stack_2
     UNION ALL
-    SELECT total, stack_3, stack_1, stack_2, out_312, out_321, out_132, out_123, out_231, out_213
-    FROM tower3_orders WHERE stack_2 > stack_3
+    SELECT s.total, s.stack_3, s.stack_1, s.stack_2, s.out_312, s.out_321, s.out_132, s.out_123, s.out_231, s.out_213
+    FROM tower3_orders AS s WHERE s.stack_2 > s.stack_3
     UNION ALL
-    SELECT total, stack_3, stack_2, stack_1, out_321, out_312, out_231, out_213, out_132, out_123
-    FROM tower3_orders WHERE stack_1 > stack_2 AND stack_2 > stack_3
+    SELECT s.total, s.stack_3, s.stack_2, s.stack_1, s.out_321, s.out_312, s.out_231, s.out_213, s.out_132, s.out_123
+    FROM tower3_orders AS s WHERE s.stack_1 > s.stack_2 AND s.stack_2 > s.stack_3
 ), orders(out_order, second, winner) AS (
     VALUES ('1>2>3', 2, 3), ('1>3>2', 3, 2), ('2>1>3', 1, 3),
            ('2>3>1', 3, 1), ('3>1>2', 1, 2), ('3>2>1', 2, 1)
 ), seats AS (
     SELECT *,
-        CASE second WHEN 1 THEN stack_1 WHEN 2 THEN stack_2 ELSE stack_3 END AS second_stack,
-        CASE winner WHEN 1 THEN stack_1 WHEN 2 THEN stack_2 ELSE stack_3 END AS winner_stack
-    FROM seatings, orders
+        CASE o.second WHEN 1 THEN s.stack_1 WHEN 2 THEN s.stack_2 ELSE s.stack_3 END AS second_stack,
+        CASE o.winner WHEN 1 THEN s.stack_1 WHEN 2 THEN s.stack_2 ELSE s.stack_3 END AS winner_stack
+    FROM seatings AS s, orders AS o
 )
 SELECT
-    total, stack_1, stack_2, stack_3, out_order,
-    CASE out_order
-        WHEN '1>2>3' THEN out_123 WHEN '1>3>2' THEN out_132 WHEN '2>1>3' THEN out_213
-        WHEN '2>3>1' THEN out_231 WHEN '3>1>2' THEN out_312 ELSE out_321
+    s.total, s.stack_1, s.stack_2, s.stack_3, s.out_order,
+    CASE s.out_order
+        WHEN '1>2>3' THEN s.out_123 WHEN '1>3>2' THEN s.out_132 WHEN '2>1>3' THEN s.out_213
+        WHEN '2>3>1' THEN s.out_231 WHEN '3>1>2' THEN s.out_312 ELSE s.out_321
     END AS probability,
-    winner_stack / total * second_stack / (total - winner_stack) AS icm
-FROM seats;
+    s.winner_stack / s.total * s.second_stack / (s.total - s.winner_stack) AS icm
+FROM seats AS s;

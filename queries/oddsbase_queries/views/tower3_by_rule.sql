@@ -22,20 +22,20 @@ WITH rules AS (
     FROM tower3_variants
     UNION ALL
     SELECT
-        'tower', 1, total, stack_1, stack_2, stack_3, player, place_1, place_2, place_3, mean_rounds
-    FROM tower3_places
-    WHERE total <= largest_total('tower3_variants')
+        'tower', 1, s.total, s.stack_1, s.stack_2, s.stack_3, s.player, s.place_1, s.place_2, s.place_3, s.mean_rounds
+    FROM tower3_places AS s
+    WHERE s.total <= largest_total('tower3_variants')
 ), seats AS (
     SELECT *,
-        CASE player WHEN 1 THEN stack_1 WHEN 2 THEN stack_2 ELSE stack_3 END AS stack,
-        CASE player WHEN 1 THEN stack_2 ELSE stack_1 END AS a,
-        CASE player WHEN 3 THEN stack_2 ELSE stack_3 END AS b
-    FROM rules
+        CASE s.player WHEN 1 THEN s.stack_1 WHEN 2 THEN s.stack_2 ELSE s.stack_3 END AS stack,
+        CASE s.player WHEN 1 THEN s.stack_2 ELSE s.stack_1 END AS a,
+        CASE s.player WHEN 3 THEN s.stack_2 ELSE s.stack_3 END AS b
+    FROM rules AS s
 )
 SELECT
-    model, bet, total, stack_1, stack_2, stack_3, player, stack, place_1, place_2, place_3,
-    stack / total AS icm_place_1,
-    stack / total * (a / (total - a) + b / (total - b)) AS icm_place_2,
-    icm_last(stack, a, b) AS icm_place_3,
-    mean_rounds
-FROM seats;
+    s.model, s.bet, s.total, s.stack_1, s.stack_2, s.stack_3, s.player, s.stack, s.place_1, s.place_2, s.place_3,
+    s.stack / s.total AS icm_place_1,
+    s.stack / s.total * (s.a / (s.total - s.a) + s.b / (s.total - s.b)) AS icm_place_2,
+    icm_last(s.stack, s.a, s.b) AS icm_place_3,
+    s.mean_rounds
+FROM seats AS s;

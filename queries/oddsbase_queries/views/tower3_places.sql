@@ -27,12 +27,12 @@ WITH seats AS (
     FROM tower3 AS t, range(1, 4) AS p(player)
 )
 SELECT
-    total, stack_1, stack_2, stack_3, player, stack,
-    stack / total AS place_1,
-    (a + b) / total - first_out AS place_2,
-    first_out AS place_3,
-    stack / total AS icm_place_1,
-    stack / total * (a / (total - a) + b / (total - b)) AS icm_place_2,
-    icm_last(stack, a, b) AS icm_place_3,
-    3 * stack_1 * stack_2 * stack_3 / total AS mean_rounds
-FROM seats;
+    s.total, s.stack_1, s.stack_2, s.stack_3, s.player, s.stack,
+    s.stack / s.total AS place_1,
+    (s.a + s.b) / s.total - s.first_out AS place_2,
+    s.first_out AS place_3,
+    s.stack / s.total AS icm_place_1,
+    s.stack / s.total * (s.a / (s.total - s.a) + s.b / (s.total - s.b)) AS icm_place_2,
+    icm_last(s.stack, s.a, s.b) AS icm_place_3,
+    3 * s.stack_1 * s.stack_2 * s.stack_3 / s.total AS mean_rounds
+FROM seats AS s;

@@ -18,22 +18,22 @@
 CREATE VIEW tower3_seats AS
 FROM tower3_places
 UNION ALL
-SELECT total, stack_1, stack_3, stack_2, CASE player WHEN 1 THEN 1 WHEN 2 THEN 3 ELSE 2 END,
+SELECT s.total, s.stack_1, s.stack_3, s.stack_2, CASE s.player WHEN 1 THEN 1 WHEN 2 THEN 3 ELSE 2 END,
     * EXCLUDE (total, stack_1, stack_2, stack_3, player)
-FROM tower3_places WHERE stack_2 > stack_3
+FROM tower3_places AS s WHERE s.stack_2 > s.stack_3
 UNION ALL
-SELECT total, stack_2, stack_1, stack_3, CASE player WHEN 1 THEN 2 WHEN 2 THEN 1 ELSE 3 END,
+SELECT s.total, s.stack_2, s.stack_1, s.stack_3, CASE s.player WHEN 1 THEN 2 WHEN 2 THEN 1 ELSE 3 END,
     * EXCLUDE (total, stack_1, stack_2, stack_3, player)
-FROM tower3_places WHERE stack_1 > stack_2
+FROM tower3_places AS s WHERE s.stack_1 > s.stack_2
 UNION ALL
-SELECT total, stack_2, stack_3, stack_1, CASE player WHEN 1 THEN 3 WHEN 2 THEN 1 ELSE 2 END,
+SELECT s.total, s.stack_2, s.stack_3, s.stack_1, CASE s.player WHEN 1 THEN 3 WHEN 2 THEN 1 ELSE 2 END,
     * EXCLUDE (total, stack_1, stack_2, stack_3, player)
-FROM tower3_places WHERE stack_1 > stack_2
+FROM tower3_places AS s WHERE s.stack_1 > s.stack_2
 UNION ALL
-SELECT total, stack_3, stack_1, stack_2, CASE player WHEN 1 THEN 2 WHEN 2 THEN 3 ELSE 1 END,
+SELECT s.total, s.stack_3, s.stack_1, s.stack_2, CASE s.player WHEN 1 THEN 2 WHEN 2 THEN 3 ELSE 1 END,
     * EXCLUDE (total, stack_1, stack_2, stack_3, player)
-FROM tower3_places WHERE stack_2 > stack_3
+FROM tower3_places AS s WHERE s.stack_2 > s.stack_3
 UNION ALL
-SELECT total, stack_3, stack_2, stack_1, CASE player WHEN 1 THEN 3 WHEN 2 THEN 2 ELSE 1 END,
+SELECT s.total, s.stack_3, s.stack_2, s.stack_1, CASE s.player WHEN 1 THEN 3 WHEN 2 THEN 2 ELSE 1 END,
     * EXCLUDE (total, stack_1, stack_2, stack_3, player)
-FROM tower3_places WHERE stack_1 > stack_2 AND stack_2 > stack_3;
+FROM tower3_places AS s WHERE s.stack_1 > s.stack_2 AND s.stack_2 > s.stack_3;

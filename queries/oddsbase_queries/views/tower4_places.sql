@@ -19,23 +19,23 @@
 CREATE VIEW tower4_places AS
 WITH seats AS (
     SELECT *,
-        CASE player WHEN 1 THEN stack_1 WHEN 2 THEN stack_2 WHEN 3 THEN stack_3 ELSE stack_4 END
+        CASE s.player WHEN 1 THEN s.stack_1 WHEN 2 THEN s.stack_2 WHEN 3 THEN s.stack_3 ELSE s.stack_4 END
             AS stack,
-        CASE WHEN player > 1 THEN stack_1 ELSE stack_2 END AS a,
-        CASE WHEN player > 2 THEN stack_2 ELSE stack_3 END AS b,
-        CASE WHEN player > 3 THEN stack_3 ELSE stack_4 END AS c
-    FROM tower4
+        CASE WHEN s.player > 1 THEN s.stack_1 ELSE s.stack_2 END AS a,
+        CASE WHEN s.player > 2 THEN s.stack_2 ELSE s.stack_3 END AS b,
+        CASE WHEN s.player > 3 THEN s.stack_3 ELSE s.stack_4 END AS c
+    FROM tower4 AS s
 )
 SELECT
-    total, stack_1, stack_2, stack_3, stack_4, player, stack,
-    place_1, place_2, place_3, place_4,
-    stack / total AS icm_place_1,
-    stack / total * (a / (total - a) + b / (total - b) + c / (total - c)) AS icm_place_2,
-    stack / total * (
-        a * b / (stack + c) * (1 / (total - a) + 1 / (total - b))
-        + a * c / (stack + b) * (1 / (total - a) + 1 / (total - c))
-        + b * c / (stack + a) * (1 / (total - b) + 1 / (total - c))
+    s.total, s.stack_1, s.stack_2, s.stack_3, s.stack_4, s.player, s.stack,
+    s.place_1, s.place_2, s.place_3, s.place_4,
+    s.stack / s.total AS icm_place_1,
+    s.stack / s.total * (s.a / (s.total - s.a) + s.b / (s.total - s.b) + s.c / (s.total - s.c)) AS icm_place_2,
+    s.stack / s.total * (
+        s.a * s.b / (s.stack + s.c) * (1 / (s.total - s.a) + 1 / (s.total - s.b))
+        + s.a * s.c / (s.stack + s.b) * (1 / (s.total - s.a) + 1 / (s.total - s.c))
+        + s.b * s.c / (s.stack + s.a) * (1 / (s.total - s.b) + 1 / (s.total - s.c))
     ) AS icm_place_3,
-    icm_last_of_four(stack, a, b, c) AS icm_place_4,
-    mean_rounds
-FROM seats;
+    icm_last_of_four(s.stack, s.a, s.b, s.c) AS icm_place_4,
+    s.mean_rounds
+FROM seats AS s;

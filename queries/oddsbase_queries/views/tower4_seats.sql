@@ -21,16 +21,16 @@
 -- .mean_rounds The mean number of rounds until the first ruin.
 CREATE VIEW tower4_seats AS
 WITH seatings AS (
-    SELECT a, b, c, 10 - a - b - c AS d
-    FROM range(1, 5) AS first(a), range(1, 5) AS second(b), range(1, 5) AS third(c)
-    WHERE a <> b AND a <> c AND b <> c
+    SELECT i.seat AS a, j.seat AS b, k.seat AS c, 10 - i.seat - j.seat - k.seat AS d
+    FROM range(1, 5) AS i(seat), range(1, 5) AS j(seat), range(1, 5) AS k(seat)
+    WHERE i.seat <> j.seat AND i.seat <> k.seat AND j.seat <> k.seat
 )
 SELECT t.* REPLACE (
-    CASE 1 WHEN a THEN t.stack_1 WHEN b THEN t.stack_2 WHEN c THEN t.stack_3 ELSE t.stack_4 END AS stack_1,
-    CASE 2 WHEN a THEN t.stack_1 WHEN b THEN t.stack_2 WHEN c THEN t.stack_3 ELSE t.stack_4 END AS stack_2,
-    CASE 3 WHEN a THEN t.stack_1 WHEN b THEN t.stack_2 WHEN c THEN t.stack_3 ELSE t.stack_4 END AS stack_3,
-    CASE 4 WHEN a THEN t.stack_1 WHEN b THEN t.stack_2 WHEN c THEN t.stack_3 ELSE t.stack_4 END AS stack_4,
-    CASE t.player WHEN 1 THEN a WHEN 2 THEN b WHEN 3 THEN c ELSE d END AS player
+    CASE 1 WHEN s.a THEN t.stack_1 WHEN s.b THEN t.stack_2 WHEN s.c THEN t.stack_3 ELSE t.stack_4 END AS stack_1,
+    CASE 2 WHEN s.a THEN t.stack_1 WHEN s.b THEN t.stack_2 WHEN s.c THEN t.stack_3 ELSE t.stack_4 END AS stack_2,
+    CASE 3 WHEN s.a THEN t.stack_1 WHEN s.b THEN t.stack_2 WHEN s.c THEN t.stack_3 ELSE t.stack_4 END AS stack_3,
+    CASE 4 WHEN s.a THEN t.stack_1 WHEN s.b THEN t.stack_2 WHEN s.c THEN t.stack_3 ELSE t.stack_4 END AS stack_4,
+    CASE t.player WHEN 1 THEN s.a WHEN 2 THEN s.b WHEN 3 THEN s.c ELSE s.d END AS player
 )
-FROM tower4_places AS t, seatings
-WHERE (t.stack_1 > t.stack_2 OR a < b) AND (t.stack_2 > t.stack_3 OR b < c) AND (t.stack_3 > t.stack_4 OR c < d);
+FROM tower4_places AS t, seatings AS s
+WHERE (t.stack_1 > t.stack_2 OR s.a < s.b) AND (t.stack_2 > t.stack_3 OR s.b < s.c) AND (t.stack_3 > t.stack_4 OR s.c < s.d);

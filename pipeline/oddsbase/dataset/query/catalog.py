@@ -9,6 +9,7 @@ import duckdb
 
 from oddsbase.dataset.manifest import folder_named, is_address, or_default
 from oddsbase.dataset.query import loading
+from oddsbase.dataset.query.built import coverage_macros
 from oddsbase.dataset.query.definitions import Library, all_definitions, names_reached, views
 from oddsbase.dataset.source import Locate, Source
 from oddsbase.dataset.sqltext import identifier
@@ -116,4 +117,4 @@ def first_line(error: Exception) -> str:
 def define(connection: duckdb.DuckDBPyConnection, source: Source, locate: Locate) -> list[str]:
     """Create everything, and return the statements that hold no path."""
     texts = (definition.text for definition in loading.define(connection, source, locate))
-    return [*loading.coverage_macros(source.manifest), *texts]
+    return [*coverage_macros(source.manifest), *texts]

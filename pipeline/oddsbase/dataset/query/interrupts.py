@@ -27,12 +27,13 @@ def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
         yield
         return
     hear, tell = socket.socketpair()
-    signalled, finished = threading.Event(), threading.Event()
+    heard: list[int] = []
+    finished = threading.Event()
 
     def watch() -> None:
         while number := hear.recv(1):
             if number[0] in (signal.SIGINT, signal.SIGTERM):
-                signalled.set()
+                heard.append(number[0])
                 # Again and again, because a query that is only starting forgets an interrupt.
                 while not finished.wait(0.02):
                     connection.interrupt()
@@ -44,13 +45,12 @@ def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
     try:
         with tidy_on_sigterm():
             yield
-    except duckdb.Error:
-        if signalled.is_set():  # the handler ran in a callback, and DuckDB reworded its exception
-            raise KeyboardInterrupt from None
-        raise
     finally:
         signal.set_wakeup_fd(before)
         finished.set()
         tell.close()
         watcher.join()
         hear.close()
+        # Where the handler ran inside DuckDB, its exception has come out as some other error.
+        if heard and isinstance(sys.exception(), Exception):
+            raise KeyboardInterrupt if heard[0] == signal.SIGINT else SystemExit(128 + heard[0])

@@ -1,11 +1,12 @@
 """The statements that create a dataset's tables, views and queries in DuckDB."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 
 import duckdb
 
 from oddsbase.dataset.manifest import FileEntry, Manifest
+from oddsbase.dataset.query.built import coverage_macros
 from oddsbase.dataset.query.definitions import (
     Definition,
     Library,
@@ -36,7 +37,8 @@ def define(
     asked = ["stack_1"] if words is None else words
     words = [*manifest.tables, *library] if words is None else words
     definitions, named = needed_by(words, library), names_reached(words, library)
-    statements = list(coverage_macros(manifest)) if definitions or "built_totals" in named else []
+    needs_coverage = any("built" in word for word in named)
+    statements = list(coverage_macros(manifest)) if needs_coverage else []
     for name, table in manifest.tables.items():
         if name in named:
             files = list(filter(keep, table.files)) or table.files[:1]
@@ -84,22 +86,6 @@ def statement_of(definition: Definition, lacked: str | None) -> str:
         f"CREATE OR REPLACE MACRO {identifier(definition.name)}({signature}) AS TABLE"
         " FROM range(error(_lacks)::BIGINT);\n"
     )
-
-
-def coverage_macros(manifest: Manifest) -> Iterator[str]:
-    """What is built, as constants, so that a query can check its parameters before it reads."""
-    totals, games = [], []
-    for name, table in manifest.tables.items():
-        if spans := [list(span) for span in table.covers.totals]:
-            totals.append(f"\n    WHEN '{name}' THEN {spans}")
-        if pairs := [f"[{literal(g.board)}, {literal(g.rules)}]" for g in table.covers.games]:
-            games.append(f"\n    WHEN '{name}' THEN [{', '.join(pairs)}]")
-    for macro, cases, kind in ("built_totals", totals, "BIGINT"), ("built_games", games, "VARCHAR"):
-        body = f"CASE table_name{''.join(cases)}\n    ELSE [] END" if cases else "[]"
-        yield f"CREATE OR REPLACE MACRO {macro}(table_name) AS ({body})::{kind}[][];\n"
-    cubes = manifest.tables["snakes_cube"].covers.games if "snakes_cube" in manifest.tables else ()
-    limits = [game.cube_limit or 1 for game in cubes]  # in the order of built_games
-    yield f"CREATE OR REPLACE MACRO built_cube_limits() AS {limits}::BIGINT[];\n"
 
 
 def message_of(error: duckdb.Error) -> str:

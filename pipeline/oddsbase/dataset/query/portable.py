@@ -8,6 +8,7 @@ from typing import NamedTuple
 import duckdb
 
 from oddsbase.dataset.manifest import Manifest, TableEntry
+from oddsbase.dataset.query.built import coverage_macros
 from oddsbase.dataset.query.definitions import (
     Definition,
     Library,
@@ -18,7 +19,6 @@ from oddsbase.dataset.query.definitions import (
     views,
 )
 from oddsbase.dataset.query.loading import (
-    coverage_macros,
     define,
     message_of,
     statement_of,
@@ -86,11 +86,15 @@ def release_sql(manifest: Manifest, address: str) -> ReleaseSql:
     return ReleaseSql("\n".join(parts), *([d for d in k.values() if d in usable] for k in kinds))
 
 
-def write_catalog(file: Path, source: Source, locate: Locate, library: Library) -> None:
+def write_catalog(
+    file: Path, source: Source, locate: Locate, library: Library, storage: str = ""
+) -> None:
     """Write a database of the views and macros. One that exists keeps what its user added."""
     is_new = not file.exists() or file.is_dir()
-    # Older clients can't open DuckDB's newest format.
-    options = "TYPE duckdb" + ", STORAGE_VERSION 'v1.0.0'" * is_new
+    # The oldest format that will do, so that older clients can open it.
+    has_lambda = any("lambda" in definition.words for definition in library.values())
+    storage = storage or ("v1.3.0" if has_lambda else "v1.0.0")
+    options = "TYPE duckdb" + f", STORAGE_VERSION '{storage}'" * is_new
     with (
         replacing(file) if is_new else nullcontext(file) as path,
         source.new_connection() as connection,

@@ -19,7 +19,7 @@ def open_shell(path: Location, library: Library) -> int:
         database = Path(scratch, "oddsbase.duckdb")
 
         def attempt(source: Source) -> int:
-            write_catalog(database, source, source.hold, library)
+            write_catalog(database, source, source.hold, library, storage="latest")
             # The package's own launcher would download the program if it were missing.
             program = str(files("duckdb_cli") / "duckdb")
             settings = "SET autoinstall_known_extensions = false"
