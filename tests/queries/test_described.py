@@ -80,5 +80,5 @@ def test_a_callers_macro_may_have_any_parameters(db, definition):
 
 
 def test_every_definition_can_be_stored_for_older_clients():
-    """A catalog stores a lambda in a syntax that DuckDB warns of, and if() as an unknown name."""
-    assert not [name for name, d in all_definitions().items() if {"lambda", "if"} & {*d.words}]
+    """A catalog stores a lambda in a syntax that DuckDB warns of."""
+    assert not [name for name, d in all_definitions().items() if "lambda" in d.words]

@@ -110,6 +110,8 @@ def write_catalog(
         earlier = "SELECT view_name FROM duckdb_views() WHERE contains(comment, '(oddsbase)')"
         for (name,) in connection.execute(earlier).fetchall():
             connection.execute(f"DROP VIEW {identifier(name)}")
+        # DuckDB 2 stores if() as a call of a function, which older clients don't have.
+        connection.execute('CREATE OR REPLACE MACRO "if"(a, b, c) AS CASE WHEN a THEN b ELSE c END')
         usable = define(connection, source, locate, library=library)
         for comment in _comments(source.manifest, usable):
             connection.execute(comment)
