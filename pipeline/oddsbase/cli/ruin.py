@@ -129,9 +129,8 @@ def _print(
             f"No game reached some outcomes, in {records[0]['games']:,} played. The chance of each "
             f"is under {below:f}, at 95% confidence.{remedy * (not checked_model(model).in_limit)}"
         )
-    if output.format in ("table", "markdown", "latex") and "sampling" in records[0].get(
-        "method", ""
-    ):
+    is_sampled = "sampling" in records[0].get("method", "")
+    if is_sampled and output.format in ("table", "markdown", "latex"):
         records = [_for_readers(record, below) for record in records]
     output.records(records, money=["stack"], **look)
 

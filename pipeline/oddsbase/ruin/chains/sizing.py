@@ -53,26 +53,24 @@ def require_room(request: Request) -> None:
     if request.distribution:
         rounds = _typical_rounds(rule, sum(request.stacks), 2 if request.to_end else players)
         require_few_rounds(request, 1 if rule.skill else rounds / 2, size.moves)
-    if seconds(request) <= min(QUICK_SECONDS, MAX_SECONDS):
-        return
-    import psutil
-
-    if size.seconds > MAX_SECONDS or size.memory > (free := psutil.virtual_memory().available):
-        limit = (
-            f"{MAX_SECONDS:.0f} s"
-            if size.seconds > MAX_SECONDS
-            else f"the {free / 1e9:.1f} GB free"
-        )
-        instead = (
-            "Ask for the mean and variance alone"
-            if request.distribution
-            else "Leave out --method exact"
-        )
+    if not is_searched(request) and (limit := _limit_passed(size)):
+        instead = "Leave out --distribution" if request.distribution else "Leave out --method exact"
         raise OutOfReachError(
             f"This needs the whole chain of about {_count(size.states)} states: some "
             f"{_count(size.seconds)} s and {_count(ceil(size.memory / 1e9))} GB, "
             f"where the limit is {limit}. {instead}, or {request.smaller}."
         )
+
+
+def _limit_passed(size: Size) -> str | None:
+    if size.seconds > MAX_SECONDS:
+        return f"{MAX_SECONDS:.0f} s"
+    if size.seconds <= QUICK_SECONDS:  # so that a default answer is the same on every machine
+        return None
+    import psutil
+
+    free = psutil.virtual_memory().available
+    return f"the {free / 1e9:.1f} GB free" if size.memory > free else None
 
 
 def require_few_rounds(request: Request, longest_mean: float, moves: float) -> None:
