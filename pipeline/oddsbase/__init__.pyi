@@ -9,11 +9,16 @@ from .chance.throws import simulate_die as simulate_die
 from .cli.plot import figure as figure
 from .dataset.query.catalog import connect as connect
 from .dataset.query.catalog import scan as scan
+from .deals.bubble import bubble_factors as bubble_factors
+from .deals.comparing import compare_deals as compare_deals
+from .deals.finishes import FinishedTable as FinishedTable
 from .deals.pricing import deal as deal
 from .deals.pricing import icm_equities as icm_equities
+from .deals.scoring import score_models as score_models
 from .errors import InputError as InputError
 from .errors import OddsbaseError as OddsbaseError
 from .readers.games import snakes_game as snakes_game
+from .readers.results import read_results as read_results
 from .release.fetch import fetch as fetch
 from .ruin.chains.positions import position_chain as position_chain
 from .ruin.custom import BettingRule as BettingRule

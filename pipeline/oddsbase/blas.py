@@ -17,6 +17,7 @@ ONE_THREAD = dict.fromkeys(
 """The environment of a process that is ours, which holds for every BLAS that it loads later."""
 
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
+_held: set[object] = set()
 
 
 @contextmanager
@@ -25,8 +26,9 @@ def one_blas_thread() -> Iterator[None]:
     global _users
     with _lock:
         _users += 1
-        if _users == 1:
-            loaded = "numpy" in sys.modules, "scipy.linalg" in sys.modules
+        loaded = "numpy" in sys.modules, "scipy.linalg" in sys.modules
+        if loaded not in _held:
+            _held.add(loaded)
             _limit.enter_context(_libraries(loaded).limit(limits=1, user_api="blas"))
     try:
         yield
@@ -35,6 +37,7 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+                _held.clear()
 
 
 @cache

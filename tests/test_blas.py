@@ -1,0 +1,28 @@
+import pytest
+
+pytestmark = pytest.mark.slow
+
+# Records how many threads BLAS has while ICM multiplies its matrices, and afterwards.
+WATCH = """
+import sys, numpy, oddsbase
+from threadpoolctl import threadpool_info, threadpool_limits
+
+def threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+def watch(frame, event, _):
+    if event == "call" and frame.f_code.co_filename.endswith("icm.py") and len(seen) < 3:
+        seen.append(threads())
+
+oddsbase.ruin_places([2, 1], model="icm")
+threadpool_limits(2)
+seen = []
+sys.setprofile(watch)
+oddsbase.ruin_places(range(1, 40), model="icm")
+sys.setprofile(None)
+print(*seen[-1], *threads())
+"""
+
+
+def test_a_call_holds_blas_to_one_thread_and_gives_the_callers_setting_back(processes):
+    assert processes.run(python=["-c", WATCH]).out.split() == ["1", "2"]
