@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, TypeVar
 import duckdb
 
 from oddsbase.dataset.manifest import folder_named, is_address, or_default
-from oddsbase.dataset.query import loading
-from oddsbase.dataset.query.built import coverage_macros
 from oddsbase.dataset.query.definitions import Library, all_definitions, names_reached, views
-from oddsbase.dataset.source import Locate, Source
+from oddsbase.dataset.query.loading import define
+from oddsbase.dataset.source import Source
 from oddsbase.dataset.sqltext import identifier
 from oddsbase.dataset.versions import dataset_in
 from oddsbase.errors import InputError, OddsbaseError, unknown
@@ -50,7 +49,7 @@ def connect(path: Location = None) -> duckdb.DuckDBPyConnection:
 
     def attempt(source: Source) -> duckdb.DuckDBPyConnection:
         connection = source.new_connection()
-        loading.define(connection, source, source.hold)
+        define(connection, source, source.hold)
         source.hold_as_long_as(connection)
         return connection
 
@@ -112,9 +111,3 @@ def missing_table(error: duckdb.Error) -> str | None:
 
 def first_line(error: Exception) -> str:
     return str(error).partition("\n")[0]
-
-
-def define(connection: duckdb.DuckDBPyConnection, source: Source, locate: Locate) -> list[str]:
-    """Create everything, and return the statements that hold no path."""
-    texts = (definition.text for definition in loading.define(connection, source, locate))
-    return [*coverage_macros(source.manifest), *texts]

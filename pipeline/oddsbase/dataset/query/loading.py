@@ -37,20 +37,30 @@ def define(
     asked = ["stack_1"] if words is None else words
     words = [*manifest.tables, *library] if words is None else words
     definitions, named = needed_by(words, library), names_reached(words, library)
-    needs_coverage = any("built" in word for word in named)
-    statements = list(coverage_macros(manifest)) if needs_coverage else []
-    for name, table in manifest.tables.items():
-        if name in named:
-            files = list(filter(keep, table.files)) or table.files[:1]
-            rows = source.select(files, locate, asked)
-            statements.append(f"CREATE OR REPLACE VIEW {identifier(name)} AS {rows};\n")
-    connection.execute("".join(statements))
+    if any("built" in word for word in named):
+        connection.execute("".join(coverage_macros(manifest)))
+    tables = {
+        name: list(filter(keep, table.files)) or table.files[:1]
+        for name, table in manifest.tables.items()
+        if name in named
+    }
+
+    def create_view(name: str, files: list[FileEntry]) -> None:
+        rows = source.select(files, locate, asked)
+        connection.execute(f"CREATE OR REPLACE VIEW {identifier(name)} AS {rows}")
+
+    # Creating a definition binds the views that it reads, so at first those have one file each.
+    for name, files in tables.items():
+        create_view(name, files[-1:] if definitions else files)
     lacks = tables_lacked(connection, manifest, definitions)
     for definition in definitions:
         if definition.is_users:
             _create_users(connection, manifest, definition, lacks.get(definition.name))
         else:
             connection.execute(statement_of(definition, lacks.get(definition.name)))
+    for name, files in tables.items():
+        if definitions and len(files) > 1:
+            create_view(name, files)
     return [definition for definition in definitions if definition.name not in lacks]
 
 
