@@ -149,10 +149,10 @@ def _checked(connection: duckdb.DuckDBPyConnection, statement: str) -> str:
 def _session(source: Source, sql: str, library: Library) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection for one command, which Ctrl-C stops, and whose errors are put plainly."""
     with source.new_connection() as connection, interruptible(connection):
-        # DuckDB would draw its progress bar among the results.
-        connection.execute(
-            "SET enable_progress_bar = false; SET python_enable_replacements = false"
-        )
+        connection.execute("SET python_enable_replacements = false")
+        # DuckDB would draw its bar among the results. Where it can't draw one, even this SET fails.
+        if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall()[0][0]:
+            connection.execute("SET enable_progress_bar = false")
         try:
             yield connection
         except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
