@@ -68,7 +68,9 @@ def test_the_data_package_names_its_profile_and_a_standard_dialect(site):
     package = record(site / "v1/datapackage.json")
     assert package["$schema"] == "https://datapackage.org/profiles/2.0/datapackage.json"
     dialects = [r["dialect"] for r in package["resources"] if r["format"] == "csv"]
-    assert dialects and all(dialect == {"delimiter": ","} for dialect in dialects)
+    assert dialects and all(
+        dialect == {"delimiter": ",", "doubleQuote": True} for dialect in dialects
+    )
 
 
 def test_croissant_is_valid_and_loads_the_rows(site, caplog):

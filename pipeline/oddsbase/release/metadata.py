@@ -41,7 +41,7 @@ def data_package(edition: Edition, checksums: Mapping[str, str]) -> str:
 
     credits = edition.credits
     parquet = [resource(f.path, "parquet", PARQUET, f.table) for f in edition.manifest.files]
-    plain = {"encoding": "utf-8", "dialect": {"delimiter": ","}}
+    plain = {"encoding": "utf-8", "dialect": {"delimiter": ",", "doubleQuote": True}}
     csv = [resource(f"csv/{n}.csv", "csv", "text/csv", n) | plain for n in edition.small_tables]
     package = {
         "$schema": PROFILE,

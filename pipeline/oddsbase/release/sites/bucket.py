@@ -50,9 +50,12 @@ class BucketSite(Site):
             self._pointer, self._unchanged = None, {"IfNoneMatch": "*"}
         try:
             yield
-        except BusyError:
+        except (BusyError, AbsentError) as error:
+            # A file may be gone because another publisher has deleted its version.
+            if isinstance(error, AbsentError) and self.read(POINTER) == self._pointer:
+                raise
             self._tidy()
-            raise
+            raise self._busy() from None
 
     def pointer(self) -> Pointer | None:
         return pointer_in(self._pointer)
