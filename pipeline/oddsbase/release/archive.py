@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oddsbase.dataset.guards import refuse_inside_dataset
 from oddsbase.dataset.manifest import Manifest
-from oddsbase.dataset.remote.download import MAX_UNSIZED_BYTES, transfer
+from oddsbase.dataset.remote.download import transfer
 from oddsbase.dataset.versions import CHECKSUMS
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import replacing
@@ -29,15 +29,24 @@ def write_archive(path: Path, site: Site, version: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         for name in sorted({*checksums, CHECKSUMS}):
-            member = zipfile.ZipInfo(name)  # dated 1980, which is a zip's zero
-            member.create_system, member.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
-            member.file_size = sizes.get(name, MAX_UNSIZED_BYTES)  # decides on 64-bit fields
-            with archive.open(member, "w") as sink:
-                transfer(site.host, f"{version}/{name}", sink.write, size=sizes.get(name))
-            with archive.open(name) as written:
-                sha256 = hashlib.file_digest(written, "sha256").hexdigest()  # type: ignore[arg-type]
+            sha256 = _add(archive, name, site, version, sizes.get(name))
             if not checksums or sha256 != checksums.get(name, sha256):
                 raise OddsbaseError(
                     f"{site.name(f'{version}/{name}')} is damaged, so {path} wasn't written."
                     " Publish again, with --force."
                 )
+
+
+def _add(archive: zipfile.ZipFile, name: str, site: Site, version: str, size: int | None) -> str:
+    """Returns the SHA-256 of what was added."""
+    member, digest = zipfile.ZipInfo(name), hashlib.sha256()  # dated 1980, which is a zip's zero
+    member.create_system, member.external_attr = _UNIX, (stat.S_IFREG | 0o644) << 16
+    member.file_size = size or 0  # so that a file of over 2 GB gets 64-bit fields
+
+    def write(chunk: bytes) -> None:
+        sink.write(chunk)
+        digest.update(chunk)
+
+    with archive.open(member, "w") as sink:
+        transfer(site.host, f"{version}/{name}", write, size=size)
+    return digest.hexdigest()

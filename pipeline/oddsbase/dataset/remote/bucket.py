@@ -5,7 +5,7 @@ so only its error codes are passed on.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
@@ -130,7 +130,7 @@ class Bucket:
     def copy_source(self, path: str) -> dict[str, str]:
         return {"Bucket": self._bucket, "Key": self._prefix + path}
 
-    def _chunks(self, stream: Any, path: str) -> Iterator[bytes]:
+    def _chunks(self, stream: Any, path: str) -> Generator[bytes, None, None]:
         try:
             while True:
                 with self._explaining(path):

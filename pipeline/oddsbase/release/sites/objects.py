@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import PurePosixPath
-from typing import Any, BinaryIO
+from typing import Any
 
 from oddsbase.dataset.remote.bucket import Bucket, ConditionError
 from oddsbase.dataset.remote.download import sha256_at
@@ -30,11 +30,15 @@ def put(bucket: Bucket, path: str, content: bytes, **condition: str) -> None:
 
 
 def upload(
-    bucket: Bucket, path: str, opened: Callable[[], BinaryIO], sha256: str, **condition: str
+    bucket: Bucket,
+    path: str,
+    opened: Callable[[], io.BufferedIOBase],
+    sha256: str,
+    **condition: str,
 ) -> None:
     """In one request, so that the object is whole or absent. The store checks the MD5."""
     with opened() as body:
-        md5 = hashlib.file_digest(body, lambda: hashlib.md5(usedforsecurity=False)).digest()  # type: ignore[arg-type]
+        md5 = hashlib.file_digest(body, lambda: hashlib.md5(usedforsecurity=False)).digest()
     options = _headers(path, sha256) | {"ContentMD5": base64.b64encode(md5).decode()} | condition
 
     def attempt() -> None:
