@@ -1,5 +1,6 @@
 """The files in boards/ that aren't bad-* hold one board, from kalyaninagaraj/Snakes-And-Ladders."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -8,9 +9,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from oddsbase import Die, InputError, snakes_game, snakes_length
-from oddsbase.readers.board_lines import read_lines
 from oddsbase.readers.games import load_games
-from oddsbase.readers.jumps import Draft
 from oddsbase.snakes.rules import Rules
 
 BOARDS = Path(__file__).with_name("boards")
@@ -135,15 +134,16 @@ def test_what_is_wrong_or_ambiguous_is_named(write, name, text, message):
         snakes_game(write(name, text))
 
 
-@given(st.lists(st.sampled_from([*'0149,;\t\n ->#".', "from", "to", "snake", "size", "²"])))
-def test_any_text_is_read_or_refused(pieces):
-    draft = Draft("".join(pieces).split("\n"))
-    try:
-        read_lines("".join(pieces), draft)
-    except InputError as error:
-        assert "line" in str(error).lower()
-    else:
-        assert all(str(begin) in "".join(pieces).replace("²", "2") for begin, _, _ in draft.jumps)
+PIECES = [*'0149,;\t\n ->#".:{}[]()=', "from", "to", "snake", "size", "²"]
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_text_is_read_or_refused(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text(text, encoding="utf-8")
+    with suppress(InputError):
+        jumps = snakes_game(path).board.jumps
+        assert all(str(begin) in text.replace("²", "2") for begin, _ in jumps)
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,12 @@ def common_unit(texts: Iterable[str], what: str) -> str:
 
 
 def typed_amounts(
-    texts: Sequence[str], what: str, *, percent: bool = False, blinds: bool = False
+    texts: Sequence[str],
+    what: str,
+    likely_mark: str | None = None,
+    *,
+    percent: bool = False,
+    blinds: bool = False,
 ) -> list[Fraction]:
     """Amounts from a command line, where a shell may have been at them."""
     texts = [text.strip().removesuffix(",") for text in texts]
@@ -86,7 +91,7 @@ def typed_amounts(
             raise InputError(
                 f"{text!r} is not a stack. Put spaces between stacks, and a point before decimals."
             )
-    mark = decimal_mark(texts)
+    mark = decimal_mark(texts, likely_mark)
     return [parse_amount(text, what, mark, percent=percent, blinds=blinds) for text in texts]
 
 
@@ -96,8 +101,8 @@ def parse_prizes(text: str) -> Prizes:
     return prizes_of([amount for part in parts for amount in repeated(part)])
 
 
-def prizes_of(parts: Sequence[str]) -> Prizes:
-    amounts = typed_amounts(parts, "prize", percent=True)
+def prizes_of(parts: Sequence[str], likely_mark: str | None = None) -> Prizes:
+    amounts = typed_amounts(parts, "prize", likely_mark, percent=True)
     if not any(amounts):
         raise InputError(f"Every prize is 0, or there is none. {SHELL_HINT}")
     return Prizes(amounts, common_unit(parts, "prize") == "%")

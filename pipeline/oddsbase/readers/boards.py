@@ -27,7 +27,7 @@ MAX_BOARD_CHARACTERS = 1_000_000
 
 _WRAPPERS = {"board", "game", "config", "data", "jump", "jumps", "moves", "portals", "transitions"}
 _WRAPPERS |= {"teleports", "shortcuts", "links", "connections", "special"}
-_OTHER_THINGS = {"color", "colors", "colour", "colours", "players"}
+_OTHER_THING = re.compile(r"(?i)colou?r|^(player|pos|score|dice)")
 
 
 def read_board(path: Path, name: str, size: int | None = None, goal: int | None = None) -> Board:
@@ -63,7 +63,7 @@ def _gather_variables(found: list[Structure], draft: Draft) -> None:
         before = len(draft.jumps)
         if name and is_flat(value):
             continue
-        if _OTHER_THINGS.intersection(words(name)):
+        if _OTHER_THING.search(name) and len(found) > 1:
             draft.ignored.append(name)
             continue
         if re.search("(?i)length|offset|delta", name):
@@ -91,7 +91,7 @@ def _gather(value: object, kind: Kind | None, draft: Draft) -> None:
                 f"a jump has two squares, not [{', '.join(value)[:60]}]. Write the jumps like "
                 "[[4, 14], [16, 6]]."
             )
-        draft.add(*squares, next(filter(None, map(kind_named, value)), kind))
+        draft.add(squares[0], squares[1], next(filter(None, map(kind_named, value)), kind))
     elif all(is_flat(row) and len(row) == len(value) for row in value) and "'-1'" in repr(value):
         _gather_grid(value, draft)
     else:
@@ -134,7 +134,7 @@ def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
             raise InputError(f"the {kind} at {value} has only one end.")
         elif draft.take(key, value) or not re.search(r"\d", str(value)):
             continue
-        elif said & _OTHER_THINGS:
+        elif _OTHER_THING.search(key):
             draft.ignored.append(key)
         elif said & {*KINDS, *_WRAPPERS} and isinstance(value, list):
             if is_flat(value) and not all(

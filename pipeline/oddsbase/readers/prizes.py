@@ -100,12 +100,14 @@ def read_prizes(given: str) -> Prizes:
         return _prizes_in(given, "--prizes")
     text = sheet_text(path)
     with located(path):
+        if not re.search(r"\d", text):
+            raise InputError("found no prizes. Write a line for each place, like 1st: 50,000.")
         return _prizes_in(text, path)
 
 
 def _prizes_in(text: str, source: Path | str) -> Prizes:
     if "\n" in text.strip() and not text.lstrip().startswith("["):
-        return prizes_of(_column(text, source))
+        return prizes_of(_column(text, source), "," if ";" in text else None)
     return parse_prizes(text)
 
 
@@ -118,7 +120,7 @@ def _column(text: str, source: Path | str) -> list[str]:
         place = next((i for i, x in enumerate(names) if re.match("place|pos|rank|fini", x)), None)
         lines, passed, at = {}, sheet.titles, _at(sheet.header.cells) or 0
         for row in (rejoined(row, at, len(names)) for row in sheet.body):
-            label = row.cells[0] if is_total(row.cells[0]) else row.cell(place)
+            label = row.cells[0] if is_total(row.cells[0]) else row.cell(place).removesuffix(".0")
             lines[row.line] = f"{label}: {row.cell(at)}" if label else row.cell(at)
             ignored += unused_columns(sheet.header.cells, row, (at, place))
     elif re.search(r"(?m)^1([, ]).*\n2\1", text):  # `1,500` over `2,300` are places and prizes
@@ -126,12 +128,16 @@ def _column(text: str, source: Path | str) -> list[str]:
     parts: list[str] = []
     for number, line in lines.items():
         line = line.strip('",;| \t')
-        entry = None if is_amount(line) else _placed(line)
+        entry = None if is_amount(repeated(line)[0]) else _placed(line)
         if entry and entry.places and entry.places.start == len(parts) + 1:
             parts += [entry.amount] * len(entry.places)
         elif is_amount(repeated(line)[0]):
             parts += repeated(line)
-        elif not re.search(r"\d", line) or _is_sum(line) or _is_title(line, parts):
+        elif (
+            not re.search(r"\w" if parts else r"\d", line)
+            or _is_sum(line)
+            or _is_title(line, parts)
+        ):
             passed.append(Row(number, (line,)))
         else:
             raise InputError(
@@ -140,6 +146,8 @@ def _column(text: str, source: Path | str) -> list[str]:
             )
         if len(parts) > MAX_PRIZES:
             raise InputError(f"There are more than the limit of {MAX_PRIZES:,} prizes.")
+    if parts[:3] == ["1", "2", "3"]:
+        raise InputError("these are places, not prizes. Write a line for each, like 1st: 50,000.")
     say_passed_over(source, passed)
     say_ignored(source, ignored)
     return parts

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,7 @@ _TOTAL = re.compile(
     r"|(chips_)?in_play|all(_players|_chips)?"
 )
 _MOST_NAMED = 8
+_MOST_CELLS = 50_000_000
 
 
 class Row(NamedTuple):
@@ -43,7 +46,7 @@ def sheet_text(path: Path, together: Collection[str] = ()) -> str:
     """A file's text. A workbook gives its first sheet, or those named in `together`, with tabs."""
     raw = read_bytes(path)
     if not raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return decoded(raw, path)
+        return re.sub(r"(?m)^```\w*$", "", decoded(raw, path))  # as a chat or a README has it
     sheets = _worksheets(raw, path)
     chosen = [name for name in sheets if name.casefold() in together] or list(sheets)[:1]
     if others := [repr(name) for name in sheets if name not in chosen]:
@@ -133,15 +136,12 @@ def say_ignored(path: Path | str, names: Iterable[str], remark: str = "") -> Non
 
 def _worksheets(raw: bytes, path: Path) -> dict[str, str]:
     """Each sheet that has something in it, as lines with tabs."""
-    import zipfile
-
     import fastexcel
     import polars as pl
 
     try:
-        parts = zipfile.ZipFile(io.BytesIO(raw)).infolist() if raw.startswith(b"PK") else []
-        if sum(part.file_size for part in parts) > 8 * MAX_FILE_BYTES:
-            raise InputError(f"{path} unpacks to more than the limit of 512 MB. Save it as CSV.")
+        if raw.startswith(b"PK") and _is_too_large(zipfile.ZipFile(io.BytesIO(raw))):
+            raise InputError(f"{path} is past a workbook's limits. Save its sheet as CSV.")
         frames = pl.read_excel(
             raw,
             sheet_id=0,
@@ -160,3 +160,14 @@ def _worksheets(raw: bytes, path: Path) -> dict[str, str]:
         for name, frame in frames.items()
         if not frame.is_empty()
     }
+
+
+def _is_too_large(book: zipfile.ZipFile) -> bool:
+    """A sheet is loaded as a full rectangle, so one far cell costs as much as a full sheet."""
+    for part in book.infolist():
+        with book.open(part) as file:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4096))
+        columns = reduce(lambda n, letter: 26 * n + letter - 64, corner[1], 0) if corner else 0
+        if corner and columns * int(corner[2]) > _MOST_CELLS:
+            return True
+    return sum(part.file_size for part in book.infolist()) > 8 * MAX_FILE_BYTES

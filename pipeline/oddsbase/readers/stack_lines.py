@@ -24,10 +24,11 @@ _ASIDE = rf"(?P<aside>(?:\s*[(\[][^()]*[)\]]|{_BLINDS}|[\t;|,]\D+$)*)"
 _NO_BRACKETED_AMOUNT = r"(?!\s*[(\[][\d\s.,$€£km]+[)\]])"
 # By what links a name to its amount.
 _SHAPES = {
-    "bare": rf'(?P<name>)"?(?!\d,\d{{4}}|[^(]*[:=]|\d+[a-z]{{2}}.*\d|.*\d *[\t;|,] *[^\W\d]){_SPACED}"?'
-    + _NO_BRACKETED_AMOUNT,
+    "bare": r'(?P<name>)"?(?!\d,\d{4}|[^(]*[:=]|\d+[a-z]{2}.*\d|[^(]*[\t;|,] *[^\W\d])'
+    rf'{_SPACED}"?{_NO_BRACKETED_AMOUNT}',
     "sign": rf'(?P<name>.+?) *(?:[:=\t;|–—]| - |\.\.+)[\s;|]*"?{_SPACED}"?',
-    "space": rf"(?P<name>.*?[^\s,])(?: |(?<!\d)\s)+(?P<amount>{_DIGITS}{_UNIT}){_NO_BRACKETED_AMOUNT}",
+    "space": rf"(?P<name>.*?[^\s,])(?: |(?<!\d)\s)+(?P<amount>{_DIGITS}{_UNIT})"
+    + _NO_BRACKETED_AMOUNT,
     "comma": r'(?!.*[\t;|])(?P<name>.+?), *"?'
     rf'(?P<amount>(?<=").+(?=")|(?!0\d|[^(]*,\d\d?\b){_DIGITS}{_UNIT})"?',
     "bracket": rf"(?P<name>.+?)\s*[(\[]\s*{_SPACED}(?: in chips)?\s*[)\]]",
@@ -46,7 +47,9 @@ _HAND = re.compile(
 )
 _SUMMARY = re.compile(r"(?i)\b(won|lost|collected|folded|showed|mucked)\b")
 _EMPTY_SEAT = re.compile(r"(?i)seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
-_LAST_NUMBER = re.compile(r"(?:^|[-\s,;|:])[$€£]?(\d[\d.,]*[kKmM]?)$")
+_LAST_NUMBER = re.compile(
+    r"(?P<stem>.*[-–\s,;|:]|)[$€£]?(?P<number>\d[\d.,]*[kKmM]?)(?P<rest>\W\D*)?"
+)
 _LONGEST = 200
 
 
@@ -82,7 +85,7 @@ def seated_players(lines: Lines) -> list[Entry]:
         if is_over and match and not _SUMMARY.search(line):
             raise InputError(f"line {number}: a second hand begins. Keep the one to be priced.")
         if not is_over and match:
-            entries.append(Entry(number, *match.group("name", "amount", "aside"), is_marked=True))
+            entries.append(Entry(number, match["name"], match["amount"], match["aside"], "", True))
         elif not (is_over or _EMPTY_SEAT.fullmatch(line)):
             raise _unreadable(number, lines)
     return entries
@@ -108,7 +111,7 @@ def listed_players(lines: Lines) -> list[Entry]:
     if not players:
         return []
     voters = [entry for entry in players if not TITLE_WORD.search(entry.name)] or players
-    usual = Counter(entry.shape for entry in voters).most_common(1)[0][0]
+    usual = Counter(entry.shape for entry in reversed(voters)).most_common(1)[0][0]
     players = [entry for entry in players if entry.shape == usual]
     for end in (0, -1):
         while len(players) > 2 and _is_title(
@@ -174,9 +177,10 @@ def _is_title(entry: Entry, others: list[Entry], lines: Lines) -> bool:
         return True
     is_unlike = amount.isdigit() and len(amount) != 3
     is_unlike &= all(not x.amount.isdigit() or len(x.amount) > len(amount) + 1 for x in others)
-    is_tiny = len(amount) < 3 and entry.link == "space" and all("," in x.amount for x in others)
+    is_tiny = len(amount) < 3 and (is_apart or all("," in other.amount for other in others))
     is_longer = all(length > len(other.name.split()) for other in others)
-    if is_year + is_apart + is_unlike + (has_word or is_longer or is_tiny) > 1:
+    is_wordy = has_word or (entry.link == "space" and (is_longer or is_tiny))
+    if is_year + is_apart + is_unlike + is_wordy > 1:
         raise _unreadable(entry.line, lines)
     return False
 
@@ -191,15 +195,16 @@ def _without_ranks(players: list[Entry]) -> list[Entry]:
 
 
 def _checked_names(players: list[Entry]) -> list[Entry]:
-    """A name that ends in a number may be a name and another amount, or a part of one."""
-    ending = [(e, end) for e in players if (end := _LAST_NUMBER.search(e.name))]
-    stems = {entry.name[: end.start(1)] for entry, end in ending}
-    for entry, end in ending:
-        is_column = re.match(r"[\t,;|]", end[0]) or entry.name[: end.start()].endswith(tuple(",;|"))
-        is_split = entry.link == "space" and re.fullmatch(r"\d{3}\D*", entry.amount) and end.start()
-        is_common = 2 * len(ending) > len(players) and entry.link != "sign"
-        is_numbered = len(stems) == 1 < len(ending) and len(end[1]) < 3  # Player 1, Player 2
-        if is_column or ((is_split or is_common or not end[1].isdigit()) and not is_numbered):
+    """A number in a name may be another amount, or a part of the stack."""
+    numbered = [(e, name) for e in players if (name := _LAST_NUMBER.fullmatch(e.name))]
+    is_series = len({name["stem"] for _, name in numbered}) == 1 < len(numbered)  # Player 1, 2, …
+    for entry, name in numbered:
+        is_column = re.search(r"([\t,;|:–]| -) *$", name["stem"])
+        is_split = entry.link == "space" and re.fullmatch(r"\d{3}\D*", entry.amount)
+        is_split = is_split and name["stem"] and not name["rest"]
+        is_common = 2 * len(numbered) > len(players) and entry.link != "sign"
+        is_doubtful = is_split or is_common or not name["number"].isdigit()
+        if is_column or (is_doubtful and not (is_series and len(name["number"]) < 3)):
             raise InputError(
                 f"line {entry.line}: can't tell where the names end, or which column has the "
                 "chips. Write Ann: 12 500, or head the columns player and stack."

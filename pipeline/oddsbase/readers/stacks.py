@@ -46,6 +46,14 @@ class Players(NamedTuple):
     stacks: list[Fraction]
     prizes: Prizes | None = None
     """Those that the file lists beside the players."""
+    in_blinds: bool = False
+
+    def in_chips(self, big_blind: Fraction) -> "Players":
+        """A stack of `45bb` is 45 bets, whatever their size."""
+        if not self.in_blinds:
+            return self
+        notice(f"The stacks are in big blinds, and one is --bet, {amount_text(big_blind)}.")
+        return Players(self.names, [stack * big_blind for stack in self.stacks], self.prizes)
 
 
 def typed_players(words: Sequence[str]) -> Players:
@@ -142,10 +150,8 @@ def _asides(entries: list[Entry]) -> list[str]:
 
 
 def _named(names: list[str], texts: list[str], stacks: list[Fraction]) -> Players:
-    if common_unit(texts, "stack"):
-        notice("The stacks are in big blinds, so --bet counts big blinds too.")
     named = [name or f"Player {seat}" for seat, name in enumerate(names, start=1)]
-    return Players(named if any(names) else None, stacks)
+    return Players(named if any(names) else None, stacks, None, common_unit(texts, "stack") == "bb")
 
 
 def _at_least_two(players: Players) -> Players:
