@@ -5,9 +5,13 @@ import pytest
 from PIL import Image
 from pytest import approx
 
+import oddsbase
+from oddsbase.snakes import answers
+
 SMALL = ["--board", "empty", "--size", 12]
 BUILD = ["build", "--no-prefect", "--max-total", 3]
 QUERIES = ["surprising_positions", "cube_actions", "cube_rule_of_thumb", "cube_takes"]
+QUERIES += ["cube_take_point", "cube_window", "cube_ownership"]
 
 
 def test_length(cli):
@@ -40,6 +44,7 @@ def test_flags_change_single_rules(cli):
     )
 
 
+@pytest.mark.slow
 def test_race_cube_wager_and_simulate(cli):
     first, second = cli.rows("snakes", "race", 65, 81)
     assert first == {"player": 1, "square": 65, "win": approx(0.611568123365833)}
@@ -53,6 +58,42 @@ def test_race_cube_wager_and_simulate(cli):
     played = cli.rows("snakes", "simulate", "--games", 1000, "--seed", 3)[0]
     assert played["exact"] == approx(39.2251223082349)
     assert abs(played["estimate"] - played["exact"]) < 4 * played["standard_error"]
+
+
+@pytest.mark.parametrize(
+    ("command", "answer"),
+    [
+        ("length --players 3", lambda game: answers.snakes_length(game, players=3)),
+        ("length --distribution --players 2", lambda g: answers.snakes_distribution(g, players=2)),
+        ("race 1 5", lambda game: answers.snakes_race(game, [1, 5])),
+        ("jumps", answers.snakes_jumps),
+        ("visits", answers.snakes_visits),
+        ("match 3", lambda game: answers.snakes_match(game, 3)),
+        ("cube 9 1", lambda game: answers.snakes_cube(game, 9, 1)),
+        ("cube 1 9 --beavers", lambda game: answers.snakes_cube(game, 1, 9, beavers=True)),
+        (
+            "cube 9 1 --away 3 1 --post-crawford",
+            lambda game: answers.snakes_cube(game, 9, 1, away=(3, 1), post_crawford=True),
+        ),
+        (
+            "wager 1 5 --to-roll 2 --pays +150",
+            lambda game: answers.snakes_wager(game, [1, 5], to_roll=2, pays="3:2"),
+        ),
+        ("simulate --games 50", lambda game: answers.snakes_simulate(game, games=50)),
+    ],
+)
+def test_python_gives_the_rows_that_a_command_prints(cli, command, answer):
+    Path("mine.csv").write_text("size,12\n3,9\n11,2\n")
+    printed = cli.rows("snakes", *command.split(), "--board", "mine.csv")
+    assert answer(oddsbase.snakes_game("mine.csv")).to_polars().to_dicts() == printed
+    assert ("double_beaver" in printed[0]) == ("--beavers" in command)
+
+
+def test_what_is_blank_or_ignored_is_explained(cli):
+    assert "Crawford game has no cube" in cli("snakes", "cube", 0, 0, *SMALL, "--away", 3, 1).err
+    assert "A match has none" in cli("snakes", "match", 3, *SMALL, "--cube-limit", 2).err
+    assert "only the mean" in cli("snakes", "length", "--players", 2, "--rules", "sixes").err
+    assert cli("snakes", "jumps", *SMALL, "--format", "csv").out.startswith("from_square,")
 
 
 @pytest.mark.parametrize(
@@ -70,14 +111,47 @@ def test_refusals(cli, arguments, message):
     assert message in cli.refused("snakes", *arguments)
 
 
-@pytest.mark.parametrize("name", ["board", "games", "length", "wins", "cube"])
-def test_each_figure_takes_a_users_board(cli, name):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "words"),
+    {
+        "board": "Ladder (straight, up)",
+        "games": "3 games of",
+        "length": "Number of turns or rolls taken to finish",
+        "wins": "Chance that the roller wins",
+        "cube": "Best play",
+        "window": "25% for the taker",
+        "jumps": "if that jump is removed",
+        "visits": "Mean turns that start on the square",
+    }.items(),
+)
+def test_each_figure_takes_a_users_board(cli, name, words):
     Path("$a_{b$ <&>.csv").write_text("size,12\n3,9\n11,2\n")
     game = ["--board", "$a_{b$ <&>.csv", "--rules", "sixes"]
     assert cli("plot", f"snakes-{name}", *game, "--output", "a.svg").code == 0
-    assert ElementTree.parse("a.svg").getroot().tag.endswith("svg")
+    text = " ".join(" ".join(ElementTree.parse("a.svg").getroot().itertext()).split())
+    assert "$a_{b$ <&>" in text
+    assert words in text
 
 
+@pytest.mark.slow
+def test_the_board_shows_each_effect_and_no_arrow_hides_a_label():
+    (axes,) = oddsbase.figure("snakes-jumps").axes
+    labels = {text.get_text(): text for text in axes.texts}
+    assert {"+19.8", "−7.3", "+0.01", *map(str, range(101))} <= set(labels)
+    top = max(arrow.get_zorder() for arrow in (*axes.patches, *axes.lines))
+    for label in labels.values():
+        assert label.get_zorder() > top
+        assert label.get_bbox_patch().get_facecolor()[3] == 1
+
+
+@pytest.mark.slow
+def test_the_cube_map_has_no_gap_where_the_roller_can_cash():
+    actions = oddsbase.figure("snakes-cube").axes[0].images[0].get_array()
+    assert set(actions[:50, -1]) == {2}
+
+
+@pytest.mark.slow
 def test_the_animation_has_a_frame_for_each_roll(cli):
     game = [*SMALL, "--die", "3:1", "--games", 2]
     assert cli("plot", "snakes-games", *game, "--output", "a.gif").code == 0
@@ -85,12 +159,14 @@ def test_the_animation_has_a_frame_for_each_roll(cli):
         assert animation.n_frames == 2 * 5
 
 
+@pytest.mark.slow
 def test_a_board_that_cannot_be_finished_is_drawn_but_not_played(cli):
     game = [*SMALL, "--die", "5:1"]
     assert cli("plot", "snakes-board", *game, "--output", "a.png").code == 0
     assert "can't be finished" in cli.refused("plot", "snakes-games", *game, "--output", "a.gif")
 
 
+@pytest.mark.slow
 def test_a_users_game_in_the_dataset(cli):
     name, only = "Gran's [1] board; é", ["--only", "snakes_pairs"]
     tables = ["snakes_jumps", "snakes_games", "snakes_pairs", "snakes_cube"]
@@ -126,6 +202,7 @@ def test_a_users_game_in_the_dataset(cli):
     assert cli("verify").code == 0
 
 
+@pytest.mark.slow
 def test_a_game_too_large_for_the_cube_table_says_so(cli):
     tables = ["--only", "snakes_pairs", "--only", "snakes_cube", "--only", "snakes_jumps"]
     assert cli(*BUILD, *tables, *SMALL, "--rules", "classic").code == 0

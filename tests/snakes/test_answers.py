@@ -1,6 +1,7 @@
 """Published values, values in closed form, and the edges of what can be answered."""
 
 import math
+from dataclasses import astuple
 from fractions import Fraction
 
 import pytest
@@ -18,8 +19,10 @@ from oddsbase import (
     snakes_simulate,
     snakes_wager,
 )
+from oddsbase.snakes.answers import snakes_jumps, snakes_match, snakes_visits
 
 CLASSIC = snakes_game()
+LEELA = {"board": {10: 23, 17: 69, 54: 68, 44: 9, 72: 51}, "size": 72, "goal": 68}
 
 
 def mean_turns(*arguments, **rules):
@@ -129,6 +132,118 @@ def test_the_cube_of_a_slow_game():
     assert action.no_double == approx(chance - (1 - chance) * double_take, abs=1e-13)
 
 
+def test_cashing_now_or_next_turn_is_a_double_and_a_pass():
+    for value, verdict in (1, "Double, pass"), (2, "Redouble, pass"):
+        action = snakes_cube(CLASSIC, 99, 0, cube_value=value)
+        assert (action.verdict, action.should_double, action.wrong_double_cost) == (
+            verdict,
+            True,
+            0,
+        )
+    assert snakes_cube(CLASSIC, 99, 0, away=(3, 3)).verdict == "Double, pass"
+
+
+def test_beavers():
+    start, close = (snakes_cube(CLASSIC, *pair, beavers=True) for pair in ((0, 0), (74, 85)))
+    found = [
+        getattr(a, x) for a in (start, close) for x in ("no_double", "double_take", "double_beaver")
+    ]
+    expected = [0.026554813, -0.351550545, -0.695850852, 0.197103914, 0.209505187, 0.420150194]
+    assert found == approx(expected, abs=1e-9)
+    assert (start.verdict, close.verdict) == ("No double, beaver", "Double, take")
+    assert start.wrong_double_cost == approx(0.026554813 + 0.695850852)
+    assert start.wrong_reply_cost == approx(0.695850852 - 0.351550545)
+
+
+def test_the_match_equity_table():
+    expected = {(2, 1, False): 0.25, (2, 1, True): 0.492894918, (3, 1, False): 0.246447459}
+    expected |= {(3, 1, True): 0.25, (3, 2, False): 0.395325692, (4, 2, False): 0.281483311}
+    expected |= {(5, 3, False): 0.323506739, (5, 4, False): 0.419018036}
+    found = snakes_match(CLASSIC, 5)
+    assert {score: found[score] for score in expected} == approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("pair", "away", "chances", "verdict"),
+    [
+        ((74, 85), (3, 3), (0.520345330, 0.514162318, 0.604674308), "No double, take"),
+        ((86, 2), (2, 4), (0.826858258, 0.787952805, 0.875), "No double, take"),
+        ((0, 0), (2, 2), (0.507911594, 0.507911594, 0.75), "Optional double, take"),
+        ((0, 0), (2, 1), (0.507911594 / 2, None, None), "Dead cube"),
+    ],
+)
+def test_the_cube_in_a_match(pair, away, chances, verdict):
+    action = snakes_cube(CLASSIC, *pair, away=away)
+    assert (action.no_double, action.double_take, action.double_pass) == approx(chances, abs=1e-9)
+    assert action.verdict == verdict
+
+
+@pytest.mark.slow
+def test_a_match_of_25_in_which_the_first_roller_always_wins():
+    # The coin decides each game, and the loser passes: the problem of points.
+    game = snakes_game("empty", size=1, die="d1")
+    expected = sum(math.comb(33, wins) for wins in range(25, 34)) / 2**33
+    assert snakes_match(game, 25)[25, 9, False] == approx(expected, rel=1e-9)
+    assert snakes_cube(game, 0, 0, away=(25, 25), cube_value=16).double_take == approx(1)
+
+
+@pytest.mark.slow
+def test_a_die_that_seldom_moves_is_solved_and_a_hopeless_match_is_refused():
+    action = snakes_cube(snakes_game("empty", die="0:900,1:1"), 99, 98)
+    assert (action.win, action.verdict) == (approx(0.75, abs=1e-3), "Double, take")
+    with pytest.raises(InputError, match=r"about a minute.*a shorter match"):
+        snakes_match(snakes_game("empty", size=600), 25)
+
+
+@pytest.mark.parametrize(
+    ("players", "mean", "median", "most"),
+    [(2, 52.154002, 46, 87), (3, 64.164944, 58, 102), (4, 75.534639, 70, 116)],
+)
+def test_the_games_of_several_players_that_broman_simulated(players, mean, median, most):
+    length = snakes_length(CLASSIC, players=players)
+    assert (length.mean_turns, length.median_turns) == (approx(mean, abs=1e-6), median)
+    assert snakes_quantile(CLASSIC, 0.9, players=players) == most
+
+
+def test_a_far_quantile_of_several_players():
+    level = 1 - Fraction(1, 10**40)
+    assert snakes_quantile(one_chance_in(6), level, players=3) == math.ceil(40 / math.log10(1.2))
+
+
+def test_which_jumps_matter():
+    found = {jump.from_square: astuple(jump)[2:] for jump in snakes_jumps(CLASSIC)}
+    assert found[87] == approx((0.525129, 0.340463, -7.283817), abs=1e-6)
+    assert found[80] == approx((0.482793, 0.482793, 19.765701), abs=1e-6)
+    assert found[56] == approx((0.322156, 0.222338, 0.013596), abs=1e-6)
+    assert sum(snakes_visits(CLASSIC).values()) == approx(39.2251223082349, abs=1e-11)
+
+
+def test_removing_a_ladder_that_the_game_depends_on():
+    slow = gauntlet(13)
+    bypassed = snakes_game(dict(slow.board.jumps) | {3: 99})
+    longer = snakes_length(slow).mean_turns - snakes_length(bypassed).mean_turns
+    assert snakes_jumps(bypassed)[0].turns_if_removed == approx(longer, rel=1e-12)
+    walled = snakes_jumps(snakes_game({3: 30, 4: 6} | dict.fromkeys(range(10, 16), 1) | {20: 25}))
+    assert walled[0].turns_if_removed is None
+    assert astuple(walled[-1]) == (20, 25, 0, 0, 0)
+
+
+def test_a_goal_before_the_last_square():
+    assert mean_turns(**LEELA) == approx(30.012470, abs=1e-6)
+    game = snakes_game(**LEELA, overshoot="win")
+    assert snakes_length(game, square=71).min_turns == 2  # to 72, down to 51, and up from 54
+    with pytest.raises(InputError, match="it is the goal"):
+        snakes_length(game, square=68)
+    with pytest.raises(InputError, match=r"from which 8 can't be reached: 9 to 10"):
+        mean_turns("empty", size=10, goal=8)
+
+
+def test_a_length_that_cannot_vary_has_no_deviation():
+    length = snakes_length(snakes_game(rules="overshoot"), square=99)
+    assert (length.mean_turns, length.sd_turns) == (1, 0)
+    assert snakes_length(snakes_game("empty", size=1, die="0:1,1:1e20")).sd_turns == approx(1e-10)
+
+
 def test_a_game_of_trillions_of_turns_keeps_its_digits():
     game = gauntlet(13)
     exact, found = snakes_length(game, exact=True).mean_turns, snakes_length(game)
@@ -142,6 +257,7 @@ def test_a_game_of_trillions_of_turns_keeps_its_digits():
         lambda: snakes_race(game, [0, 0, 0]),
         lambda: snakes_cube(game, 0, 0),
         lambda: snakes_simulate(game),
+        lambda: snakes_length(game, players=2),
     ):
         with pytest.raises(InputError, match=r"limit|on average"):
             question()
@@ -213,6 +329,19 @@ def test_the_wager_on_75_against_90_depends_on_who_rolls():
         lambda: snakes_race(CLASSIC, "75"),
         lambda: snakes_cube(CLASSIC, 0, 0, cube_value=3),
         lambda: snakes_cube(CLASSIC, 0, 0, cube_value=128),
+        lambda: snakes_cube(CLASSIC, 0, 0, away=3),
+        lambda: snakes_cube(CLASSIC, 0, 0, away=(26, 2)),
+        lambda: snakes_cube(CLASSIC, 0, 0, away=(3, 3), beavers=True),
+        lambda: snakes_cube(CLASSIC, 0, 0, away=(3, 3), post_crawford=True),
+        lambda: snakes_cube(CLASSIC, 0, 0, away=(3, 1), cube_value=2),
+        lambda: snakes_cube(CLASSIC, 0, 0, post_crawford=True),
+        lambda: snakes_match(CLASSIC, 0),
+        lambda: snakes_jumps(snakes_game(die="2d6")),
+        lambda: snakes_length(CLASSIC, players=9),
+        lambda: snakes_length(CLASSIC, players=2, exact=True),
+        lambda: snakes_quantile(snakes_game(rules="sixes"), 0.5, unit="rolls", players=2),
+        lambda: snakes_game(goal=98),
+        lambda: snakes_game("empty", goal=5, start=5),
         lambda: snakes_wager(CLASSIC, [0, 0], pays="0:1"),
         lambda: snakes_wager(CLASSIC, [0, 0], stake="1e300"),
         lambda: snakes_wager(CLASSIC, [0, 0], to_roll=3),

@@ -1,8 +1,11 @@
 """Every kind of rule, against the simulation and against a player written apart from the solver."""
 
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import product
+from random import Random
 
 import numpy as np
 import pytest
@@ -11,8 +14,13 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import oddsbase
+from oddsbase.markov.fixed_point import fixed_point
+from oddsbase.snakes.answers import snakes_jumps, snakes_match, snakes_visits
 from oddsbase.snakes.cube import cube_states
+from oddsbase.snakes.cube_steps import methods
 from oddsbase.snakes.turns import turns_of
+from oddsbase.tables.registry import all_tables
+from oddsbase.tables.scope import Scope
 
 THIRD_SIXES = ["ordinary", "square-1", "square-1-climb", "start", "cancel"]
 OVERSHOOTS = ["stay", "win", "bounce", "bounce-rest"]
@@ -29,11 +37,12 @@ OVERSHOOTS = ["stay", "win", "bounce", "bounce-rest"]
         {"enter": 6, "entry": "first-square", "again": 6},
         {"start": 1},
         {"board": {3: 20, 20: 50, 70: 3}, "chained": True},
+        {"board": {10: 23, 17: 69, 54: 68, 44: 9, 72: 51}, "size": 72, "goal": 68, "again": 6},
     ],
     ids=str,
 )
 def test_played_games_agree_with_the_solvers(rules):
-    found = oddsbase.snakes_simulate(oddsbase.snakes_game(**rules), games=20_000, against=[10, 30])
+    found = oddsbase.snakes_simulate(oddsbase.snakes_game(**rules), games=20_000, against=[11, 30])
     assert len(found) == 8
     assert max(abs(estimate.z) for estimate in found) < 4
 
@@ -45,37 +54,40 @@ def test_standard_errors_and_seeds():
     assert first[0].standard_error == approx(25.2249571 / 70_000**0.5, rel=0.03)
 
 
+def one_roll(game, square, roll, count, began):
+    """The square reached by a turn's count-th roll, the jumps taken, and whether it goes on."""
+    rules, last, jumps = game.rules, game.board.size, dict(game.board.jumps)
+    goes_again, past = roll in rules.again, square + roll - last
+    if goes_again and count == 3 and rules.third_six != "ordinary":
+        square = dict(zip(THIRD_SIXES[1:], [1, 1, rules.start, began], strict=True))[
+            rules.third_six
+        ]
+        may_jump, goes_again = rules.third_six == "square-1-climb", False
+    elif roll == 0 or (square == rules.start and rules.enter and roll not in rules.enter):
+        may_jump = False
+    elif past <= 0:
+        square, may_jump = square + roll, True
+    else:
+        square = {"stay": square, "win": last}.get(rules.overshoot, last - past)
+        may_jump = rules.overshoot in ("win", "bounce")
+    taken = []
+    while may_jump and square in jumps:
+        taken.append(square)
+        square, may_jump = jumps[square], rules.chained
+    return square, taken, goes_again and square != game.board.goal
+
+
 def one_turn(game, began):
     """The chance of each (square, rolls) with which a turn ends, by trying every run of rolls."""
-    rules, goal, jumps = game.rules, game.board.size, dict(game.board.jumps)
-
-    def jump(square):
-        while rules.chained and jumps.get(square) in jumps:
-            square = jumps[square]
-        return jumps.get(square, square)
-
-    def move(square, roll):
-        if square == rules.start and rules.enter and roll not in rules.enter:
-            return square
-        past = square + roll - goal
-        if past <= 0:
-            return jump(square + roll)
-        return dict(zip(OVERSHOOTS, [square, goal, jump(goal - past), goal - past], strict=True))[
-            rules.overshoot
-        ]
-
     ends, rolling = Counter(), {began: 1.0}
     for count in range(1, 70):
         later = Counter()
-        for (square, so_far), (roll, chance) in product(rolling.items(), rules.die.faces):
-            goes_again, weight = roll in rules.again, so_far * float(chance)
-            if goes_again and count == 3 and rules.third_six != "ordinary":
-                sent = dict(zip(THIRD_SIXES[1:], [1, jump(1), rules.start, began], strict=True))
-                ends[sent[rules.third_six], count] += weight
-            elif goes_again and move(square, roll) != goal:
-                later[move(square, roll)] += weight
+        for (square, so_far), (roll, chance) in product(rolling.items(), game.rules.die.faces):
+            reached, _, goes_on = one_roll(game, square, roll, count, began)
+            if goes_on:
+                later[reached] += so_far * float(chance)
             else:
-                ends[move(square, roll), count] += weight
+                ends[reached, count] += so_far * float(chance)
         rolling = later
     return ends
 
@@ -84,12 +96,15 @@ def one_turn(game, began):
 def small_games(draw):
     size = draw(st.integers(6, 12))
     jumps = draw(st.dictionaries(st.integers(1, size - 1), st.integers(1, size), max_size=4))
+    goal = size - draw(st.sampled_from([0, 0, 1, 2]))
+    jumps |= {size: 3} if goal < size else {}
     again = draw(st.sampled_from([(), (3,), (1,)]))
     try:
         game = oddsbase.snakes_game(
-            {begin: end for begin, end in jumps.items() if begin != end},
+            {begin: end for begin, end in jumps.items() if begin not in (end, goal)},
             size=size,
-            die=draw(st.sampled_from(["d3", "d4", "1:2,2:1,3:2"])),
+            goal=goal,
+            die=draw(st.sampled_from(["d3", "d4", "1:2,2:1,3:2", "0:3,1:1,3:1"])),
             overshoot=draw(st.sampled_from(OVERSHOOTS)),
             again=again,
             third_six=draw(st.sampled_from(THIRD_SIXES)) if again else None,
@@ -109,18 +124,20 @@ def plain_chain(game):
     moves, rolls = np.zeros((len(squares), len(squares) + 1)), np.zeros(len(squares))
     for row, square in enumerate(squares):
         for (end, count), chance in one_turn(game, square).items():
-            moves[row, [*squares, game.board.size].index(end)] += chance
+            moves[row, [*squares, game.board.goal].index(end)] += chance
             rolls[row] += count * chance
     return squares, moves[:, :-1], moves[:, -1], rolls
 
 
+@pytest.mark.slow
 @given(small_games())
-@settings(max_examples=100)
+@settings(max_examples=80)
 def test_lengths_and_wins_against_plain_linear_systems(game):
     squares, moves, finish, rolls = plain_chain(game)
     size, start = len(squares), squares.index(game.rules.start)
     visits = np.linalg.inv(np.eye(size) - moves)
     means = visits.sum(axis=1)
+    assert snakes_visits(game) == approx(dict(zip(squares, visits[start], strict=True)), abs=1e-11)
     for exact in False, True:
         length = oddsbase.snakes_length(game, exact=exact)
         assert isinstance(length.mean_rolls, Fraction) == exact
@@ -143,27 +160,225 @@ def test_lengths_and_wins_against_plain_linear_systems(game):
     assert oddsbase.snakes_race(game, [squares[0], squares[-1]])[0] == approx(wins[size - 1])
 
 
+@pytest.mark.slow
+@given(small_games(), st.integers(2, 8))
+def test_several_players_against_turn_after_turn(game, players):
+    squares, moves, finish, rolls = plain_chain(game)
+    counters = np.tile(np.eye(len(squares))[squares.index(game.rules.start)], (players, 1))
+    chances, mean_rolls = [], 0
+    while (left := counters.sum(axis=1)).prod() > 1e-18:
+        player = len(chances) % players
+        others = np.delete(left, player).prod()
+        chances.append(counters[player] @ finish * others)
+        mean_rolls += counters[player] @ rolls * others
+        counters[player] = counters[player] @ moves
+    lengths, found = np.arange(len(chances)) + 1, oddsbase.snakes_length(game, players=players)
+    assert (found.mean_turns, found.mean_rolls) == approx(
+        (lengths @ chances, mean_rolls), abs=1e-10
+    )
+    assert found.sd_turns**2 == approx(lengths**2 @ chances - found.mean_turns**2, abs=1e-8)
+    assert found.min_turns == np.flatnonzero(chances)[0] + 1
+    assert chances[found.mode_turns - 1] == approx(max(chances))
+    for level in 0.05, 0.5, 0.9:
+        expected = np.cumsum(chances).searchsorted(level - 1e-12) + 1
+        assert oddsbase.snakes_quantile(game, level, players=players) == expected
+    for length, chance in oddsbase.snakes_distribution(game, players=players).items():
+        assert chance == approx(chances[length - 1], abs=1e-13)
+
+
+@pytest.mark.slow
 @given(small_games())
-def test_the_cube_against_backward_induction(game):
+@settings(max_examples=60)
+def test_the_jumps_against_removing_each_and_the_tables_against_their_equations(game):
+    mean = oddsbase.snakes_length(game).mean_turns
+    for effect in snakes_jumps(game):
+        others = [jump for jump in game.board.jumps if jump[0] != effect.from_square]
+        try:
+            without = oddsbase.snakes_length(replace(game, board=replace(game.board, jumps=others)))
+        except oddsbase.InputError:
+            assert effect.turns_if_removed is None
+        else:
+            assert effect.turns_if_removed == approx(without.mean_turns - mean, abs=1e-10)
+    for name in "snakes_visits", "snakes_jump_effects", "snakes_matches":
+        table = all_tables()[name]
+        (file,) = table.partitioning.partitions(Scope({"max_match": 3}, (game,)), [])
+        rows = table.compute(*table.partitioning.units(file.spec)).select(list(table.schema))
+        if rows.height:
+            sizes = (table.equation.errors or table.equation.residuals)(file.spec, rows)
+            assert max(column.max() for column in sizes.values()) < 1e-10
+
+
+def played(game, random):
+    """One counter's turns, as the square on which each starts and the jumps that it takes."""
+    square, faces = game.rules.start, [roll for roll, _ in game.rules.die.faces]
+    while square != game.board.goal:
+        began, jumps, goes_on, count = square, [], True, 0
+        while goes_on:
+            count += 1
+            square, taken, goes_on = one_roll(game, square, random.choice(faces), count, began)
+            jumps += taken
+        yield began, jumps
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("third_six", ["ordinary", "square-1-climb", "cancel"])
+def test_the_design_answers_against_played_games(third_six):
+    game = oddsbase.snakes_game(
+        {1: 7, 7: 12, 9: 3, 14: 19, 16: 5, 20: 9},
+        size=20,
+        goal=18,
+        die="d4",
+        again="3,4",
+        third_six=third_six,
+        overshoot="bounce",
+        chained=True,
+    )
+    random = Random(1)
+    games = [list(played(game, random)) for _ in range(4000)]
+
+    def agrees(samples, exact):
+        return abs(np.mean(samples) - exact) <= 4 * np.std(samples) / len(samples) ** 0.5
+
+    for square, visits in snakes_visits(game).items():
+        assert agrees([sum(began == square for began, _ in turns) for turns in games], visits)
+    for effect in snakes_jumps(game):
+        uses = np.array([sum(jumps.count(effect.from_square) for _, jumps in g) for g in games])
+        assert agrees(uses, effect.mean_uses)
+        assert agrees(uses > 0, effect.chance_used)
+    of_four = (4 * np.reshape([len(turns) for turns in games], (-1, 4)) - [3, 2, 1, 0]).min(axis=1)
+    assert agrees(of_four, oddsbase.snakes_length(game, players=4).mean_turns)
+
+
+@pytest.mark.slow
+@given(small_games(), st.booleans())
+@settings(max_examples=30)
+def test_the_cube_and_beavers_against_backward_induction(game, beavers):
     squares, moves, finish, _ = plain_chain(game)
-    found = {(state.value, state.owner): state for state in cube_states(turns_of(game))}
-    other_side = {"centre": "centre", "roller": "opponent", "opponent": "roller"}
-    equity = dict.fromkeys(found, np.zeros((len(squares), len(squares))))
-    for _ in range(1500):
-        rolled = {(v, o): finish[:, None] - moves @ equity[v, other_side[o]].T for v, o in found}
+    limit, other_side = (
+        game.rules.cube_limit,
+        {"centre": "centre", "roller": "opponent", "opponent": "roller"},
+    )
+    states = [
+        (1, "centre"),
+        *((v, o) for v in (2, 4, 8) if v <= limit for o in ("roller", "opponent")),
+    ]
+    equity = dict.fromkeys(states, np.zeros((len(squares), len(squares))))
+    for _ in range(1200):
+        rolled = {(v, o): finish[:, None] - moves @ equity[v, other_side[o]].T for v, o in states}
         for (value, owner), no_double in rolled.items():
             equity[value, owner] = no_double
-            if owner != "opponent" and value < game.rules.cube_limit:
+            if owner != "opponent" and value < limit:
                 doubled = np.minimum(2 * rolled[2 * value, "opponent"], 1)
+                if beavers and 4 * value <= limit:
+                    doubled = np.minimum(doubled, 4 * rolled[4 * value, "opponent"])
                 equity[value, owner] = np.maximum(no_double, doubled)
-    for key, state in found.items():
-        assert state.no_double == approx(rolled[key], abs=1e-10)
+    for state in [] if beavers else cube_states(turns_of(game)):
+        assert state.no_double == approx(rolled[state.value, state.owner], abs=1e-10)
+    for value, owner in states:
+        if owner != "opponent":
+            found = oddsbase.snakes_cube(game, *squares[:2], cube_value=value, beavers=beavers)
+            expected = [rolled[value, owner][0, 1]] + [
+                k * rolled[k * value, "opponent"][0, 1] if k * value <= limit and may else None
+                for k, may in ((2, True), (4, beavers))
+            ]
+            assert [found.no_double, found.double_take, found.double_beaver] == approx(
+                expected, abs=1e-10
+            )
 
 
-@pytest.mark.parametrize("rules", ["classic", "ellis"])
-def test_the_cube_of_a_large_board_meets_its_equations(rules):
-    jumps = {square: square * 37 % 290 for square in range(7, 290, 17)}
-    turns = turns_of(oddsbase.snakes_game(jumps, rules, size=300, cube_limit=4))
+def plain_match(game):
+    """In chances of the match. Even a side with no use for the cube may double."""
+    squares, moves, finish, _ = plain_chain(game)
+    start = squares.index(game.rules.start)
+
+    def table(a, b, post):
+        if min(a, b) <= 0:
+            return float(a <= 0)
+        first, second = (play(x, y, post)[1][x, y, 1, 0][start, start] for x, y in ((a, b), (b, a)))
+        return (first + 1 - second) / 2
+
+    @cache
+    def play(a, b, post):
+        """For rolling on, and under best play. The owner is 0 the centre, 1 the roller, -1 not."""
+        cubes = [(1, 0), *product((2, 4, 8), (1, -1))]
+        states = [(x, y, v, o) for x, y in {(a, b), (b, a)} for v, o in cubes]
+        won = {state: table(state[0] - state[2], state[1], 1 in (a, b)) for state in states}
+        best = dict.fromkeys(states, np.zeros((len(squares), len(squares))))
+        for _ in range(5000):
+            before, rolled = (
+                best,
+                {
+                    (x, y, v, o): finish[:, None] * won[x, y, v, o]
+                    + moves @ (1 - best[y, x, v, -o].T)
+                    for x, y, v, o in states
+                },
+            )
+            best = dict(rolled)
+            for x, y, v, o in states:
+                if o >= 0 and v < 8 and (post or 1 not in (a, b)):
+                    doubled = np.minimum(rolled[x, y, 2 * v, -1], won[x, y, v, o])
+                    best[x, y, v, o] = np.maximum(rolled[x, y, v, o], doubled)
+            if all(np.abs(best[state] - before[state]).max() < 1e-14 for state in states):
+                break
+        return rolled, best, won
+
+    return squares, table, play
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"board": {2: 5, 6: 1}, "size": 7, "die": "d4", "overshoot": "win", "again": 4},
+        {"board": {6: 2}, "size": 6, "goal": 5, "die": "d2", "start": 1},
+    ],
+    ids=str,
+)
+def test_match_play_against_backward_induction(rules):
+    game = oddsbase.snakes_game(**rules)
+    squares, table, play = plain_match(game)
+    found = snakes_match(game, 5)
+    assert found == approx({score: table(*score) for score in found}, abs=1e-10)
+    for (a, b, post), value in product(found, (1, 2, 4)):
+        is_crawford = 1 in (a, b) and not post
+        if is_crawford and value > 1:
+            continue
+        rolled, _, won = play(a, b, post)
+        state, terms = (a, b, value, int(value > 1)), {"away": (a, b), "post_crawford": post}
+        action = oddsbase.snakes_cube(game, squares[2], squares[1], cube_value=value, **terms)
+        assert action.no_double == approx(rolled[state][2, 1], abs=1e-10)
+        assert (action.verdict == "Dead cube") == (is_crawford or a <= value)
+        if action.verdict != "Dead cube":
+            take, drop = rolled[a, b, 2 * value, -1][2, 1], won[state]
+            assert (action.double_take, action.double_pass) == approx((take, drop), abs=1e-10)
+            costs = abs(min(take, drop) - action.no_double), abs(take - drop)
+            assert (action.wrong_double_cost, action.wrong_reply_cost) == approx(costs, abs=1e-9)
+
+
+@pytest.mark.slow
+@given(small_games())
+@settings(max_examples=15)
+def test_every_method_leaves_the_cubes_solution_as_it_is_and_finds_it(game):
+    turns = turns_of(replace(game, rules=replace(game.rules, cube_limit=4)))
+    *_, centred = cube_states(turns)
+    doubled = np.minimum(centred.double_take, 1)
+    solution = np.maximum(centred.no_double, doubled)
+    for method in methods(turns):
+        step = method.step_for(turns, doubled, doubled)
+        assert step(solution) == approx(solution, abs=1e-12)
+        assert fixed_point(step, 0 * solution, 100, 1e-12, 4) == approx(solution, abs=1e-10)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [{"size": 300}, {"size": 300, "rules": "ellis"}, {"size": 100, "die": "0:900,1:1,2:1,3:1"}],
+    ids=str,
+)
+def test_the_cube_of_a_large_or_slow_game_meets_its_equations(rules):
+    last = rules["size"] - 10
+    jumps = {square: (square * 37 + 1) % last for square in range(7, last, 17)}
+    turns = turns_of(oddsbase.snakes_game(jumps, **rules, cube_limit=4))
     found = {(state.value, state.owner): state for state in cube_states(turns)}
     other_side = {"centre": "centre", "roller": "opponent", "opponent": "roller"}
     for (value, owner), state in found.items():

@@ -11,6 +11,7 @@ from pytest import approx
 import oddsbase
 from oddsbase.dataset.checks.rows import first_fault
 from oddsbase.tables.registry import all_tables
+from oddsbase.tables.scope import Scope
 
 
 def reference(name):
@@ -34,6 +35,7 @@ def test_lengths_match_the_reference(sql, row):
     assert mean == approx(float(row["mean_turns"]), abs=1e-11)
 
 
+@pytest.mark.slow
 def test_wins_and_equities_match_the_reference(sql):
     for row in reference("snakes_cube.csv"):
         (found,) = sql(
@@ -98,6 +100,10 @@ def test_the_rule_of_thumb_passes_many_takes(sql):
         ("cube_actions(cube_value := 64)", "Nobody can double"),
         ("cube_actions(cube_value := 'two')", "cube_value"),
         ("cube_rule_of_thumb(rules := 'mine')", "not built"),
+        ("cube_window(rules := 'mine')", "not built"),
+        ("cube_take_point(board := 'mine')", "not built"),
+        ("cube_ownership(cube_value := 1)", "cube_value"),
+        ("cube_match_take_points(cube_value := 3)", "cube_value"),
         ("surprising_positions(board := 'mine')", "not built"),
         ("surprising_positions(threshold := 55)", "threshold"),
     ],
@@ -116,6 +122,8 @@ def test_a_value_that_is_not_built_is_an_error(sql, call, message):
         ("snakes_lengths", "probability", 1 + 1e-8),
         ("snakes_pairs", "win", 0.99),
         ("snakes_cube", "double_take", 1 + 1e-8),
+        ("snakes_matches", "win", 0.999),
+        ("snakes_jump_effects", "mean_uses", 0.9),
     ],
 )
 def test_invariants_catch_wrong_values(dataset, table, column, factor):
@@ -124,6 +132,91 @@ def test_invariants_catch_wrong_values(dataset, table, column, factor):
     assert "fails at" in first_fault(
         [all_tables()[table]], rows.with_columns(pl.col(column) * factor)
     )
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "row"),
+    [
+        ("snakes_visits", "mean_visits", 40),
+        ("snakes_jump_effects", "mean_uses", 3),
+        ("snakes_jump_effects", "chance_used", 9),
+        ("snakes_jump_effects", "turns_if_removed", 18),
+        ("snakes_matches", "win", 1),
+        ("snakes_matches", "win", 32),
+    ],
+)
+@pytest.mark.slow
+def test_an_equation_finds_one_wrong_digit(dataset, table, column, row):
+    declared, game = all_tables()[table], oddsbase.snakes_game()
+    (file,) = declared.partitioning.partitions(Scope(games=(game,)), [])
+    rows = oddsbase.scan(table, dataset).filter(rules="classic").collect()
+    rows[row, column] += 1e-8
+    for measure in filter(None, [declared.equation.residuals, declared.equation.errors]):
+        assert measure(file.spec, rows)[column][row] == approx(1e-8, rel=0.1)
+
+
+@pytest.mark.slow
+def test_no_pass_goes_undoubled_even_in_a_dataset_with_the_old_ties(dataset):
+    connection, cube = oddsbase.connect(dataset), all_tables()["snakes_cube"]
+    new = oddsbase.scan("snakes_cube", dataset).filter(rules="classic").collect()
+    old = new.with_columns(should_double=pl.col("should_double") & (pl.col("no_double") < 1 - 1e-9))
+    assert len(old.filter(~pl.col("should_double"), ~pl.col("should_take"), owner="centre")) == 55
+    broken = [rule for rule in cube.invariants if not old.select(rule.holds.all()).item()]
+    assert [rule.current_only for rule in broken] == [True]
+
+    right = connection.sql("FROM cube_actions()").fetchall()
+    assert {row[3] for row in right} == {"No double, take", "Double, take", "Double, pass"}
+    connection.execute("CREATE OR REPLACE VIEW snakes_cube AS FROM old")
+    assert connection.sql("FROM cube_actions()").fetchall() == right
+
+
+def test_the_window_and_the_take_point_are_the_edges_of_the_actions(sql):
+    actions = sql(
+        "SELECT roller, win, should_double, should_take FROM cube_actions(rules := 'ellis')"
+    )
+    windows = {row[0]: row[1:5] for row in sql("FROM cube_window(rules := 'ellis')")}
+    assert set(windows) == {roller for roller, _, doubles, _ in actions if doubles}
+    wins = sorted(win for roller, win, *_ in actions if roller == 91)
+    wait, double, take, drop = (wins.index(edge) for edge in windows[91])
+    assert wait + 1 == double < take == drop - 1
+    first, *later = sql("FROM cube_take_point(rules := 'ellis')")
+    assert first == (
+        1,
+        approx(0.214, abs=5e-4),
+        approx(max(1 - win for _, win, _, takes in actions if not takes)),
+        0.25,
+        352,
+        785 - 352,
+    )
+    # At the last double the taker's cube is dead, and the rule of thumb is exact.
+    assert later[-1][2] < 0.25 <= later[-1][1]
+    assert (later[-1][0], later[-1][4]) == (32, 0)
+
+
+def test_what_owning_the_cube_is_worth(sql):
+    (row,) = sql("FROM cube_ownership() WHERE roller = 0 AND opponent = 0")
+    win, centred, owned, facing = (
+        0.507911593869934,
+        0.0265025069207154,
+        0.217353612383481,
+        -0.354258692334931 / 2,
+    )
+    assert row[2:] == approx(
+        (win, 2 * win - 1, centred, owned, facing, owned - 2 * win + 1, owned - facing)
+    )
+    assert sql(
+        "SELECT centred, owned FROM cube_ownership() WHERE roller = 86 AND opponent = 2"
+    ) == [(1, 1)]
+
+
+def test_the_take_point_moves_with_the_score(sql):
+    points = {row[:3]: row[6] for row in sql("FROM cube_match_take_points()")}
+    assert len(points) == 5 * 4
+    assert points[2, 2, False] == approx(0.25)
+    assert points[1, 2, True] == approx(0.5)  # the free drop
+    assert points[1, 3, True] == approx((1 - 0.492894918 - 0.5) / 0.5)
+    assert points[3, 3, False] == approx((0.395325692 - 0.246447459) / (1 - 2 * 0.246447459))
+    assert sql("SELECT count(*) FROM cube_match_take_points(cube_value := 4)") == [(5,)]
 
 
 def test_the_table_of_takes_lists_every_double(sql):

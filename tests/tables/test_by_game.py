@@ -11,6 +11,7 @@ from oddsbase.errors import InputError
 from oddsbase.snakes.boards import Board
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import CLASSIC, OVERSHOOT, Rules
+from oddsbase.tables.by_game import definitions
 from oddsbase.tables.registry import all_tables
 from oddsbase.tables.scope import Scope
 
@@ -19,8 +20,8 @@ HOUSE = Rules(name="house", die=Die.parse("1:5,2:1"), again=(2,), third_six="can
 NAMES = [name for name in all_tables() if name.startswith("snakes_")]
 
 
-def specs(table, games, kept=()):
-    partitions = all_tables()[table].partitioning.partitions(Scope(games=tuple(games)), kept)
+def specs(table, games, kept=(), **bounds):
+    partitions = all_tables()[table].partitioning.partitions(Scope(bounds, tuple(games)), kept)
     stored = {partition.label: partition.spec for partition in partitions}
     assert len(stored) == len(partitions)
     assert json.loads(json.dumps(stored)) == stored
@@ -29,8 +30,40 @@ def specs(table, games, kept=()):
 
 @pytest.mark.parametrize("table", NAMES)
 def test_a_kept_game_is_planned_again_from_its_spec_alone(table):
-    built = specs(table, [Game(SMALL, HOUSE), Game()])
+    built = specs(table, [Game(SMALL, HOUSE), Game(), Game(Board({20: 1}, size=20, goal=18))])
     assert specs(table, [], list(built.values())) == built
+
+
+def test_a_goal_is_in_a_spec_only_where_it_is_not_the_last_square():
+    for goal, keys in (20, set()), (19, {"goal"}):
+        (spec,) = specs("snakes_jumps", [Game(replace(SMALL, goal=goal))]).values()
+        assert set(spec) == {"name", "size", "jumps"} | keys
+
+
+def test_a_lower_bound_on_matches_deletes_nothing():
+    def longest(*arguments, **bounds):
+        return [
+            spec["max_match"] for spec in specs("snakes_matches", *arguments, **bounds).values()
+        ]
+
+    kept = list(specs("snakes_matches", [Game(SMALL)], max_match=7).values())
+    assert longest([Game()]) == [5]
+    assert longest([Game()], kept, max_match=3) == [7, 7]
+    assert longest([], kept, max_match=9) == [9]
+    left_out = all_tables()["snakes_matches"].partitioning.partitions(Scope().nothing_new(), kept)
+    assert [partition.spec for partition in left_out] == kept
+
+
+def test_specs_define_their_boards_and_rules_in_words():
+    game = Game(replace(SMALL, goal=19), replace(HOUSE, cube_limit=8))
+    (_, _, board), (kind, name, rules) = definitions(
+        s for t in NAMES for s in specs(t, [game]).values()
+    )
+    assert "the goal is 19" in board
+    assert "1 ladder: 3 to 9" in board
+    assert (kind, name) == ("rule set", "house")
+    for fact in "1 (5/6), 2 (1/6)", "takes a roll of 1", "where the turn began", "up to 8.":
+        assert fact in rules
 
 
 def test_a_new_cube_limit_changes_only_the_tables_that_show_it():
@@ -69,11 +102,13 @@ def test_labels_are_safe_and_distinct_whatever_the_names():
         assert all(re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", label) for label in labels)
 
 
+@pytest.mark.slow
 def test_a_large_board_is_in_every_table_but_the_cube():
     large = Game(Board(size=1000, name="large"))
     assert [table for table in NAMES if not specs(table, [large])] == ["snakes_cube"]
 
 
+@pytest.mark.slow
 def test_planning_the_default_games_imports_no_solver():
     program = (
         "import sys; from oddsbase.readers.games import load_games; import oddsbase.tables.snakes;"
@@ -82,6 +117,7 @@ def test_planning_the_default_games_imports_no_solver():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("jumps", [{}, {square: square // 3 for square in range(20, 150, 9)}])
 def test_the_rows_of_lengths_are_not_underestimated(jumps):
     table = all_tables()["snakes_lengths"]
