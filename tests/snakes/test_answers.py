@@ -190,7 +190,9 @@ def test_a_match_of_25_in_which_the_first_roller_always_wins():
 @pytest.mark.slow
 def test_a_die_that_seldom_moves_is_solved_and_a_hopeless_match_is_refused():
     action = snakes_cube(snakes_game("empty", die="0:900,1:1"), 99, 98)
-    assert (action.win, action.verdict) == (approx(0.75, abs=1e-3), "Double, take")
+    first = 901 / 1801  # that the roller is the first to move
+    assert action.win == approx(first + (1 - first) * first, abs=1e-12)
+    assert action.verdict == "Double, pass"
     with pytest.raises(InputError, match=r"about a minute.*a shorter match"):
         snakes_match(snakes_game("empty", size=600), 25)
 

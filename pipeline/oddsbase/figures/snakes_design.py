@@ -24,6 +24,8 @@ def jumps_figure(game: Game, progress: Progress = SILENT) -> Figure:
         f"Wider arrows are used more, up to {most:.3g} times a game.\n"
         "Bold: the change in mean turns if that jump is removed."
     )
+    if any(effect.turns_if_removed is None for effect in effects):
+        key += "\n∞: without it, the game might never end."
     figure, _ = draw_board(game.board, widths=widths, notes=notes, key=key if effects else None)
     return titled(figure, plain(f"Which jumps matter: {game}"))
 
@@ -40,7 +42,6 @@ def visits_figure(game: Game) -> Figure:
 
 
 def _change(turns: float | None) -> str:
-    """∞ is for a game that might never end."""
     if turns is None:
         return "∞"
     digits = ".2f" if abs(turns) < 1 else ".1f" if abs(turns) < 100 else ".0f"

@@ -124,7 +124,7 @@ def _fastest(turns: Turns, horizon: float) -> tuple[Method, float]:
     tried: list[tuple[Method, float]] = []
     best = inf
     for method in methods(turns):
-        most = min(_MOST_PILOT_STEPS, best / method.seconds)
+        most = min(_MOST_PILOT_STEPS, min(best, MAX_SECONDS) / method.seconds)
         steps = _pilot(method, len(turns.squares), horizon, most)
         tried.append((method, steps))
         best = min(best, steps * method.seconds)
