@@ -6,7 +6,6 @@ from PIL import Image
 from pytest import approx
 
 import oddsbase
-from oddsbase.snakes import answers
 
 SMALL = ["--board", "empty", "--size", 12]
 BUILD = ["build", "--no-prefect", "--max-total", 3]
@@ -63,23 +62,23 @@ def test_race_cube_wager_and_simulate(cli):
 @pytest.mark.parametrize(
     ("command", "answer"),
     [
-        ("length --players 3", lambda game: answers.snakes_length(game, players=3)),
-        ("length --distribution --players 2", lambda g: answers.snakes_distribution(g, players=2)),
-        ("race 1 5", lambda game: answers.snakes_race(game, [1, 5])),
-        ("jumps", answers.snakes_jumps),
-        ("visits", answers.snakes_visits),
-        ("match 3", lambda game: answers.snakes_match(game, 3)),
-        ("cube 9 1", lambda game: answers.snakes_cube(game, 9, 1)),
-        ("cube 1 9 --beavers", lambda game: answers.snakes_cube(game, 1, 9, beavers=True)),
+        ("length --players 3", lambda game: oddsbase.snakes_length(game, players=3)),
+        ("length --distribution --players 2", lambda g: oddsbase.snakes_distribution(g, players=2)),
+        ("race 1 5", lambda game: oddsbase.snakes_race(game, [1, 5])),
+        ("jumps", oddsbase.snakes_jumps),
+        ("visits", oddsbase.snakes_visits),
+        ("match 3", lambda game: oddsbase.snakes_match(game, 3)),
+        ("cube 9 1", lambda game: oddsbase.snakes_cube(game, 9, 1)),
+        ("cube 1 9 --beavers", lambda game: oddsbase.snakes_cube(game, 1, 9, beavers=True)),
         (
             "cube 9 1 --away 3 1 --post-crawford",
-            lambda game: answers.snakes_cube(game, 9, 1, away=(3, 1), post_crawford=True),
+            lambda game: oddsbase.snakes_cube(game, 9, 1, away=(3, 1), post_crawford=True),
         ),
         (
             "wager 1 5 --to-roll 2 --pays +150",
-            lambda game: answers.snakes_wager(game, [1, 5], to_roll=2, pays="3:2"),
+            lambda game: oddsbase.snakes_wager(game, [1, 5], to_roll=2, pays="3:2"),
         ),
-        ("simulate --games 50", lambda game: answers.snakes_simulate(game, games=50)),
+        ("simulate --games 50", lambda game: oddsbase.snakes_simulate(game, games=50)),
     ],
 )
 def test_python_gives_the_rows_that_a_command_prints(cli, command, answer):

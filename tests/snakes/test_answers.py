@@ -12,14 +12,16 @@ from oddsbase import (
     snakes_cube,
     snakes_distribution,
     snakes_game,
+    snakes_jumps,
     snakes_length,
+    snakes_match,
     snakes_pairs,
     snakes_quantile,
     snakes_race,
     snakes_simulate,
+    snakes_visits,
     snakes_wager,
 )
-from oddsbase.snakes.answers import snakes_jumps, snakes_match, snakes_visits
 
 CLASSIC = snakes_game()
 LEELA = {"board": {10: 23, 17: 69, 54: 68, 44: 9, 72: 51}, "size": 72, "goal": 68}

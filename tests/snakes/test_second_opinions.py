@@ -15,7 +15,6 @@ from pytest import approx
 
 import oddsbase
 from oddsbase.markov.fixed_point import fixed_point
-from oddsbase.snakes.answers import snakes_jumps, snakes_match, snakes_visits
 from oddsbase.snakes.cube import cube_states
 from oddsbase.snakes.cube_steps import methods
 from oddsbase.snakes.turns import turns_of
@@ -137,7 +136,9 @@ def test_lengths_and_wins_against_plain_linear_systems(game):
     size, start = len(squares), squares.index(game.rules.start)
     visits = np.linalg.inv(np.eye(size) - moves)
     means = visits.sum(axis=1)
-    assert snakes_visits(game) == approx(dict(zip(squares, visits[start], strict=True)), abs=1e-11)
+    assert oddsbase.snakes_visits(game) == approx(
+        dict(zip(squares, visits[start], strict=True)), abs=1e-11
+    )
     for exact in False, True:
         length = oddsbase.snakes_length(game, exact=exact)
         assert isinstance(length.mean_rolls, Fraction) == exact
@@ -191,7 +192,7 @@ def test_several_players_against_turn_after_turn(game, players):
 @settings(max_examples=60)
 def test_the_jumps_against_removing_each_and_the_tables_against_their_equations(game):
     mean = oddsbase.snakes_length(game).mean_turns
-    for effect in snakes_jumps(game):
+    for effect in oddsbase.snakes_jumps(game):
         others = [jump for jump in game.board.jumps if jump[0] != effect.from_square]
         try:
             without = oddsbase.snakes_length(replace(game, board=replace(game.board, jumps=others)))
@@ -239,9 +240,9 @@ def test_the_design_answers_against_played_games(third_six):
     def agrees(samples, exact):
         return abs(np.mean(samples) - exact) <= 4 * np.std(samples) / len(samples) ** 0.5
 
-    for square, visits in snakes_visits(game).items():
+    for square, visits in oddsbase.snakes_visits(game).items():
         assert agrees([sum(began == square for began, _ in turns) for turns in games], visits)
-    for effect in snakes_jumps(game):
+    for effect in oddsbase.snakes_jumps(game):
         uses = np.array([sum(jumps.count(effect.from_square) for _, jumps in g) for g in games])
         assert agrees(uses, effect.mean_uses)
         assert agrees(uses > 0, effect.chance_used)
@@ -337,7 +338,7 @@ def plain_match(game):
 def test_match_play_against_backward_induction(rules):
     game = oddsbase.snakes_game(**rules)
     squares, table, play = plain_match(game)
-    found = snakes_match(game, 5)
+    found = oddsbase.snakes_match(game, 5)
     assert found == approx({score: table(*score) for score in found}, abs=1e-10)
     for (a, b, post), value in product(found, (1, 2, 4)):
         is_crawford = 1 in (a, b) and not post

@@ -91,6 +91,8 @@ def test_the_rule_of_thumb_passes_many_takes(sql):
     assert sql("SELECT count(*) FROM snakes_pairs WHERE rules = 'ellis' AND win > 0.75") == [(785,)]
     wrong = sql("SELECT rule_says, count(*) FROM cube_rule_of_thumb(rules := 'ellis') GROUP BY 1")
     assert wrong == [("pass", 352)]
+    early = "SELECT count(*) FROM snakes_cube NATURAL JOIN snakes_pairs WHERE rules = 'classic'"
+    assert sql(f"{early} AND owner = 'centre' AND win >= 0.75 AND NOT should_double") == [(9,)]
 
 
 @pytest.mark.parametrize(

@@ -244,7 +244,7 @@ def wager(
 ) -> None:
     """The expected gain and the fair odds of a bet on the first player.
 
-    fair_odds is x, where paying x:1 would be fair.
+    mean is the expected gain. fair_odds is x, where paying x:1 would be fair.
     """
     from oddsbase.chance.odds import payout_note
     from oddsbase.snakes.answers import snakes_wager
@@ -272,7 +272,10 @@ def simulate(
     *,
     output: Output,
 ) -> None:
-    """Play games roll by roll, and print the estimates beside the exact values."""
+    """Play games roll by roll, and print the estimates beside the exact values.
+
+    z is the gap between them, in standard errors.
+    """
     from oddsbase.snakes.answers import snakes_simulate
 
     found = snakes_simulate(game, games=games, seed=seed, square=square, against=against or ())

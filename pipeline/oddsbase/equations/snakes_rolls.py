@@ -50,7 +50,8 @@ class Rolls(Play):
         self.states: list[State] = [(self.rules["start"], 0, 0)]
         self.takers: dict[int, list[int]] = {}
         """For each jump, the numbers of the rolls that take it."""
-        numbers, targets = {self.states[0]: 0, (self.goal, 0, 0): -1}, []
+        numbers = {self.states[0]: 0, (self.goal, 0, 0): -1}
+        targets: list[int] = []
         for state in self.states:
             for face in self.die:
                 self.taken.clear()

@@ -5,15 +5,26 @@ from math import ceil, sqrt
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
+from matplotlib.text import Text
 
 from oddsbase.figures.style import BLUE, VERMILION, YELLOW, new_figure, plain, titled
 from oddsbase.snakes.boards import Board
 
 _TILES = ("#FFFFFF", "#ECECEC")
+
+
+class _Label(Text):
+    """Text that keeps its size against the squares, whatever size the figure is given."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
+        self.set_fontsize((right - left) / renderer.points_to_pixels(1) / 4.2)
+        super().draw(renderer)
 
 
 def board_figure(board: Board) -> Figure:
@@ -49,10 +60,10 @@ def draw_board(
         # Each label has a ground of its own, under which the arrows pass.
         ground = {"facecolor": colour, "linewidth": 0, "boxstyle": "square,pad=0.08"}
         look: dict[str, Any] = {"bbox": ground, "zorder": 4, "in_layout": False}
-        axes.text(x - 0.44, y + 0.44, str(square), size=points / 4.4, va="top", **look)
+        axes.add_artist(_Label(x - 0.44, y + 0.44, str(square), va="top", **look))
         if note := notes.get(square):
             look |= {"ha": "center", "va": "bottom", "weight": "bold"}
-            axes.text(x, y - 0.45, note, size=points / 4.4, **look)
+            axes.add_artist(_Label(x, y - 0.45, note, **look))
     axes.add_collection(PatchCollection(tiles, match_original=True))
     for begin, end in board.jumps:
         is_ladder, width = end > begin, (widths or {}).get(begin, 1)

@@ -1,6 +1,7 @@
 """Why a game of Snakes and Ladders lasts as it does, drawn on its board."""
 
 import matplotlib
+import numpy as np
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_hex
 from matplotlib.figure import Figure
@@ -33,7 +34,8 @@ def jumps_figure(game: Game, progress: Progress = SILENT) -> Figure:
 def visits_figure(game: Game) -> Figure:
     visits = snakes_visits(game)
     scale = ScalarMappable(Normalize(0, max(visits.values())), _HEAT)
-    colours = {square: to_hex(_HEAT(scale.norm(mean))) for square, mean in visits.items()}
+    shades = scale.to_rgba(np.array(list(visits.values())))
+    colours = dict(zip(visits, map(to_hex, shades), strict=True))
     widths = {begin: 0.5 for begin, _ in game.board.jumps}
     figure, axes = draw_board(game.board, colours=colours, widths=widths)
     figure.set_figwidth(figure.get_figwidth() * 1.16)  # room for the scale

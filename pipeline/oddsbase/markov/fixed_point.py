@@ -1,6 +1,5 @@
 """The fixed point of a slow contraction, such as the value of a game with choices in it."""
 
-from collections import deque
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +9,7 @@ from oddsbase.markov.arrays import Floats
 
 Step = Callable[[Floats], Floats]
 
-_ROUNDS_REMEMBERED = 6
+_ROUNDS_REMEMBERED = 5
 _STEPS_EXTRAPOLATED = 6400
 _ROUNDING = 1e-15
 
@@ -24,29 +23,31 @@ def fixed_point(
     within the tolerance, or the change is only rounding. Anderson's extrapolation from the last
     few rounds removes the slowest modes, and has no part in that bound.
     """
-    ends: deque[Floats] = deque(maxlen=_ROUNDS_REMEMBERED)
-    changes: deque[Floats] = deque(maxlen=_ROUNDS_REMEMBERED)
+    # How each round's end and change differ from the last's, written in place: allocating them
+    # afresh costs as much as the steps.
+    end_gaps, change_gaps = np.empty((2, _ROUNDS_REMEMBERED, guess.size))
     values = guess
-    for taken in range(0, _STEPS_EXTRAPOLATED + int(48 * horizon), steps_a_round):
+    end = change = guess.ravel()
+    for done, taken in enumerate(range(0, _STEPS_EXTRAPOLATED + int(48 * horizon), steps_a_round)):
         start = values
         for _ in range(steps_a_round):
             before, values = values, step(values)
         if np.abs(values - before).max() <= max(tolerance / horizon, _ROUNDING):
             return values
-        ends.append(values.ravel())
-        changes.append((values - start).ravel())
+        last_end, last_change, end, change = end, change, values.ravel(), (values - start).ravel()
         # Extrapolation isn't sure to converge, and plain steps are.
         if 0 < taken < _STEPS_EXTRAPOLATED:
-            values = _extrapolate(np.array(ends), np.array(changes)).reshape(values.shape)
+            np.subtract(end, last_end, out=end_gaps[(done - 1) % _ROUNDS_REMEMBERED])
+            np.subtract(change, last_change, out=change_gaps[(done - 1) % _ROUNDS_REMEMBERED])
+            mixture = end - _weights(change_gaps[:done], change) @ end_gaps[:done]
+            values = mixture.clip(-1, 1).reshape(values.shape)
     raise OddsbaseError("The values didn't settle, so no answer is given. The game is too slow.")
 
 
-def _extrapolate(ends: Floats, changes: Floats) -> Floats:
-    """The mixture of the rounds whose change would be least."""
-    differences = np.diff(changes, axis=0)
-    scales = np.linalg.norm(differences, axis=1) + 1e-100
-    differences /= scales[:, None]
-    gram = differences @ differences.T
-    weights = np.linalg.lstsq(gram, differences @ changes[-1], rcond=1e-12)[0] / scales
-    mixture: Floats = ends[-1] - weights @ np.diff(ends, axis=0)
-    return mixture.clip(-1, 1)
+def _weights(gaps: Floats, change: Floats) -> Floats:
+    """Those of the mixture of the rounds whose change would be least."""
+    gram = gaps @ gaps.T
+    scales = np.sqrt(gram.diagonal()) + 1e-100
+    scaled = np.linalg.lstsq(gram / np.outer(scales, scales), gaps @ change / scales, rcond=1e-12)
+    weights: Floats = scaled[0] / scales
+    return weights

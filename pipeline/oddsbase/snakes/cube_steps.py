@@ -8,6 +8,7 @@ then the other's.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -40,7 +41,7 @@ def methods(turns: Turns) -> list[Method]:
 
     def sweep(pivots: Floats, stale: Floats) -> Step:
         fresh, old = np.diag(pivots) - forward, csr_array(stale)
-        return lambda error: solve_triangular(fresh, old @ error, check_finite=False)
+        return lambda error: solve_triangular(fresh, np.asarray(old @ error), check_finite=False)
 
     by_diagonals = sweep(_leaving(turns), back)
     by_rows = sweep(np.ones(size), np.tril(moves))
@@ -137,7 +138,8 @@ def _leaving(turns: Turns) -> Floats:
     return leaving
 
 
-def _matrix(turns: Turns) -> "Floats | csr_array[np.float64]":
+def _matrix(turns: Turns) -> Any:
+    """Q, in whichever form multiplies faster."""
     dense, sparse = _product_seconds(turns)
     return turns.moves if dense < sparse else csr_array(turns.moves)
 

@@ -63,27 +63,30 @@ def jump_effects(game: Game, progress: Progress = SILENT) -> list[JumpEffect]:
     numbers = {position: number for number, position in enumerate(table.positions)}
     start, totals = table.resting_on[game.rules.start], _totals(turns)
     means = totals(table.at_rest[:, None].astype(float)).ravel()
+
+    def effect(begin: int, end: int) -> JumpEffect:
+        ways = uses[begin]
+        chances = np.zeros((len(numbers), len(ways)))
+        for way, rolls in enumerate(ways.values()):
+            for position, chance in rolls:
+                chances[position, way] += chance
+        used = totals(chances)
+        if not used[start].any():
+            return JumpEffect(begin, end, 0.0, 0.0, 0.0)
+        to, instead = [n for n, _ in ways], [numbers[position] for _, position in ways]
+        is_sure = table.unsure.isdisjoint(instead)
+        change = _change(used, means, start, to, instead) if is_sure else None
+        if change is None:
+            change = _change_by_solving(game, begin, float(means[start]))
+        if change and abs(change) <= 10 * _ROUNDING * means[start]:
+            change = 0.0
+        chance_used = _chance_used(used[start], used[to])
+        return JumpEffect(begin, end, float(used[start].sum()), chance_used, change)
+
     effects = []
     with progress.track("Removing each jump", max(len(game.board.jumps), 1)) as advance:
-        for begin, end in game.board.jumps:
-            ways = uses[begin]
-            chances = np.zeros((len(numbers), len(ways)))
-            for way, rolls in enumerate(ways.values()):
-                for position, chance in rolls:
-                    chances[position, way] += chance
-            used = totals(chances)
-            to, instead = [n for n, _ in ways], [numbers[position] for _, position in ways]
-            mean_uses, chance_used, change = float(used[start].sum()), 0.0, 0.0
-            if mean_uses:
-                chance_used = _chance_used(used[start], used[to])
-                change = None
-                if table.unsure.isdisjoint(instead):
-                    change = _change(used, means, start, to, instead)
-                if change is None:
-                    change = _change_by_solving(game, begin, float(means[start]))
-                if change and abs(change) <= 10 * _ROUNDING * means[start]:
-                    change = 0.0
-            effects.append(JumpEffect(begin, end, mean_uses, chance_used, change))
+        for jump in game.board.jumps:
+            effects.append(effect(*jump))
             advance(1)
     return effects
 
@@ -125,8 +128,7 @@ def _totals(turns: Turns) -> Callable[[Floats], Floats]:
 
     def totals(rewards: Floats) -> Floats:
         now = this_turn(rewards * is_sure[:, None])
-        total: Floats = now + this_turn(ends @ (visits @ now[rests]))
-        return total
+        return np.add(now, this_turn(np.asarray(ends @ (visits @ now[rests]))))
 
     return totals
 
