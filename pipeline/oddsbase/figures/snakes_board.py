@@ -84,7 +84,15 @@ def draw_board(
         Line2D([], [], color=BLUE, linewidth=2.5, label="Ladder (straight, up)"),
         Line2D([], [], color=VERMILION, linewidth=2.5, label="Snake (curved, down)"),
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=2, frameon=False, title=key)
+    figure.legend(
+        handles=keys,
+        loc="outside lower center",
+        ncols=2,
+        frameon=False,
+        title=key,
+        fontsize=9,
+        title_fontsize=9,
+    )
     return figure, axes
 
 
