@@ -154,3 +154,44 @@ def test_batch_refusals_change_nothing(cli, text, options, cause):
 def test_percentages_past_a_hundred_get_a_notice(cli):
     assert "add up to 110%" in cli("deal", "1", "2", "3", "--prizes", "50%/30%/30%").err
     assert "add up to" not in cli("deal", "1", "2", "3", "--prizes", "50%/30%/20%").err
+
+
+def test_compare_says_whom_icm_overpays_by_each_model(cli):
+    words = "deal", 12, 8, 5, 3, "--prizes", "50/30/20", "--compare"
+    assert list(cli.rows(*words)[0])[:9] == [
+        *("player", "stack", "icm", "tower", "all_in", "uniform"),
+        *("chip_chop", "even_chop", "uncertainty"),
+    ]
+    said = cli(*words).err
+    assert "more than tower to player 4" in said and "more than all-in to player 2" in said
+    assert "Leave out --model" in cli.refused(*words, "--model", "all-in")
+
+
+def test_prizes_from_a_file_or_beside_the_players(cli):
+    Path("prizes.txt").write_text("1st: $50\n2nd: $30\n3rd: $20\n")
+    expected = cli.rows("deal", 5, 3, 1, "--prizes", "50/30/20")
+    assert cli.rows("deal", "--prizes", "prizes.txt", 5, 3, 1) == expected
+    Path("all.txt").write_text("Ann: 5\nBo: 3\nCy: 1\n\nPayouts\n" + Path("prizes.txt").read_text())
+    rows = cli.rows("deal", "--file", "all.txt")
+    assert [row["ruin_equity"] for row in rows] == [row["ruin_equity"] for row in expected]
+    assert "not the file's prizes" in cli("deal", "--file", "all.txt", "--prizes", "9/1").err
+
+
+@pytest.mark.slow
+def test_method_and_skill(cli):
+    words = "deal", 5, 3, 1, "--prizes", "50/30/20", "--skill", "1/1.5/2"
+    exact, sampled = (cli.rows(*words, "--method", kind)[0] for kind in ("exact", "sample"))
+    assert (exact["ruin_equity"], sampled["method"]) == (30.38, "sampling")
+    assert abs(sampled["ruin_equity"] - 30.38) < 3.5 * sampled["uncertainty"] < 0.2
+
+
+@pytest.mark.slow
+def test_a_batch_on_all_cores_has_the_prices_of_single_deals(cli):
+    tables = [[9001 + n, 7002, 5003, 3004 - n, 1005] for n in range(45)]
+    frame = pl.DataFrame(tables, [f"stack_{n}" for n in range(1, 6)], orient="row")
+    frame.with_columns(bounty=5).write_excel("in.xlsx")
+    words = "--prizes", "50/30/20", "--error", "0.2%"
+    assert "ignore 'bounty'" in cli("deal", "--batch", "in.xlsx", *words, "--output", "o.csv").err
+    for stacks, row in list(zip(tables, read_csv("o.csv"), strict=True))[::11]:
+        alone = [x["ruin_equity"] for x in cli.rows("deal", *stacks, *words)]
+        assert [float(row[f"ruin_equity_{n}"]) for n in range(1, 6)] == alone

@@ -1,11 +1,13 @@
 from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbase import InputError, deal, icm_equities, ruin_places
+from oddsbase.deals.comparing import compare_deals
 
 KINDS = ("ruin_equity", "icm_equity", "chip_chop")
 USUAL = (50, 30, 20)
@@ -143,3 +145,71 @@ def test_a_rule_of_your_own():
 def test_refusals(stacks, prizes, options, cause):
     with pytest.raises(InputError, match=cause):
         deal(stacks, prizes, **options)
+
+
+MAIN_EVENT = [177e6, 99.3e6, 60.6e6, 43e6, 37.8e6, 33.4e6, 23.4e6, 20.2e6, 20.1e6]
+ITS_PRIZES = [10e6, 6e6, 4e6, 3e6, 2.2e6, 1.85e6, 1.525e6, 1.25e6, 1e6]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{"bet": 1e6}, {"model": "brownian", "round_to": 1000}])
+@pytest.mark.parametrize("stacks", [MAIN_EVENT, [5e7 - seat for seat in range(9)]])
+def test_fewer_chips_never_get_more_money(stacks, options):
+    for seed in range(6):
+        found = deal(stacks, ITS_PRIZES, seed=seed, **options)
+        money = column(found, "ruin_equity")
+        assert money == sorted(money, reverse=True)
+        assert sum(share.ruin_equity for share in found.shares) == found.pool
+
+
+@pytest.mark.slow
+def test_the_default_error_holds_where_bets_are_large():
+    found = deal((10100, 1350, 730), (65000, 35000), bet=600)
+    assert max(share.uncertainty for share in found.shares) <= 50
+
+
+@pytest.mark.slow
+def test_a_field_of_200():
+    stacks = [1000 * (5 + seat * seat // 100) for seat in range(200)]
+    found = deal(stacks, [1000 // place for place in range(1, 31)])
+    assert max(share.uncertainty for share in found.shares) <= 5e-4 * float(found.pool)
+    money = column(found, "ruin_equity")
+    assert all(a <= b + 0.011 for a, b in pairwise(money))
+    assert sum(share.ruin_equity for share in found.shares) == found.pool
+
+
+@pytest.mark.slow
+def test_a_large_field_matches_a_small_one_when_the_rest_have_next_to_nothing():
+    exact = deal((5, 3, 2), USUAL, model="brownian").shares
+    found = deal([5e9, 3e9, 2e9, *range(1, 28)], USUAL, model="brownian").shares
+    for ours, theirs in zip(found, exact, strict=False):
+        assert abs(ours.ruin_equity - theirs.ruin_equity) < 3.5 * ours.uncertainty
+
+
+def test_icm_takes_empty_stacks_as_a_deal_does():
+    assert icm_equities((10, 0, 10), USUAL) == (40, 20, 40)
+    assert icm_equities((0, 7, 0), USUAL) == (25, 50, 25)
+
+
+def test_skill_follows_the_seats_past_an_empty_stack():
+    places = [.134799829251, .633864392793, .231335777956]  # fmt: skip
+    found = deal((5, 0, 3, 1), (*USUAL, 5), skill=(1, 9, 1.5, 2), round_to=1e-6)
+    expected = sum(chance * prize for chance, prize in zip(places, USUAL, strict=True))
+    assert column(found, "ruin_equity")[:2] == pytest.approx([expected, 5], abs=2e-6)
+    with pytest.raises(InputError, match="each of 4 stacks"):
+        deal((5, 0, 3, 1), USUAL, skill=(1, 1.5, 2))
+
+
+def test_a_comparison_has_each_model_s_own_deal():
+    table = (12, 0, 8, 5, 3), (50, 30, 20, 10, 2)
+    offers = compare_deals(*table, bet=2).offers
+    for name, options in {
+        "tower": {"bet": 2},
+        "all_in": {"model": "all-in"},
+        "uniform": {"model": "uniform"},
+        "icm": {"model": "icm"},
+    }.items():
+        alone = [share.ruin_equity for share in deal(*table, **options).shares]
+        assert [getattr(each, name) for each in offers] == alone
+    assert [each.even_chop for each in offers] == [27.5, 2, 27.5, 27.5, 27.5]
+    assert compare_deals((1.5, 2), (3, 1)).offers[0].uniform is None
