@@ -200,8 +200,8 @@ def _checked_names(players: list[Entry]) -> list[Entry]:
     is_series = len({name["stem"] for _, name in numbered}) == 1 < len(numbered)  # Player 1, 2, …
     for entry, name in numbered:
         is_column = re.search(r"([\t,;|:–]| -) *$", name["stem"])
-        is_split = entry.link == "space" and re.fullmatch(r"\d{3}\D*", entry.amount)
-        is_split = is_split and name["stem"] and not name["rest"]
+        is_last_word = entry.link == "space" and name["stem"] and not name["rest"]
+        is_split = is_last_word and re.fullmatch(r"\d{3}\D*", entry.amount)
         is_common = 2 * len(numbered) > len(players) and entry.link != "sign"
         is_doubtful = is_split or is_common or not name["number"].isdigit()
         if is_column or (is_doubtful and not (is_series and len(name["number"]) < 3)):
