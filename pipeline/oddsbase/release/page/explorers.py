@@ -1,4 +1,4 @@
-"""The rows that the page's explorers show, as scripts that it loads when they are needed.
+"""The rows that the explorer of Snakes and Ladders shows, as scripts that it loads when needed.
 
 Scripts load from a file:// page too, where fetching would be refused. Floats keep every bit.
 """
@@ -12,54 +12,46 @@ import duckdb
 import polars as pl
 
 from oddsbase.dataset.manifest import FileEntry, Manifest
-from oddsbase.spans import merged_spans
+from oddsbase.snakes.game import Game
+from oddsbase.tables.by_game import game_of
 
-MAX_TOTAL = 300
 MAX_BOARD_SIZE = 400
 MAX_GAMES = 100
 FIRST_GAME = ["milton-bradley", "classic"]
-
-
-def write_totals(
-    folder: Path, manifest: Manifest, connection: duckdb.DuckDBPyConnection
-) -> list[list[int]]:
-    """A script for each total of `tower3`. Returns the runs of totals that are covered."""
-    if "tower3" not in manifest.tables:
-        return []
-    rows = connection.sql(
-        f"SELECT total, first_out_1, first_out_2 FROM tower3 WHERE total <= {MAX_TOTAL}"
-        " ORDER BY total, stack_1, stack_2"
-    ).pl()
-    totals = rows.partition_by("total", as_dict=True)
-    for (total,), states in totals.items():
-        # The third chance is the largest, so subtracting the others from 1 loses nothing.
-        chances = [_packed(states[column]) for column in ("first_out_1", "first_out_2")]
-        _write(folder, f"total-{total}", chances)
-    return [list(span) for span in merged_spans((total, total) for (total,) in totals)]
+FIRST_SQUARES = [65, 81]
 
 
 def write_games(
     folder: Path, manifest: Manifest, connection: duckdb.DuckDBPyConnection
 ) -> list[dict[str, Any]]:
-    """A script for each game of `snakes_pairs`. Returns the games that are covered."""
+    """A script for each game, and for each value of its cube. Returns all but those rows."""
     games = []
     for file in pair_files(manifest)[:MAX_GAMES]:
         board, rules = names = file.first_key[:2]
-        pairs = connection.sql(
-            "SELECT roller, win FROM snakes_pairs WHERE board = ? AND rules = ?"
-            " ORDER BY roller, opponent",
-            params=names,
-        ).pl()
-        game = {
-            "size": file.spec["board"]["size"],
-            "jumps": file.spec["board"]["jumps"],
-            "squares": pairs["roller"].unique(maintain_order=True).to_list(),
-            "win": _packed(pairs["win"]),
-            "cube": _cube(connection, names) if has_live_cube(manifest, names) else None,
-        }
+        game, with_cube = game_of(file.spec), cube_game(manifest, names)
         script = f"game-{Path(file.path).stem.rpartition('-')[0]}"
-        _write(folder, script, game)
-        games.append({"board": board, "rules": rules, "script": script})
+        pairs = _rows_of(connection, "snakes_pairs", names)
+        _write(folder, script, {"win": pairs["win"]})
+        if with_cube:
+            cubes = _rows_of(connection, "snakes_cube", names).partition_by("cube_value")
+            for rows in cubes:
+                _write(folder, f"{script}-cube-{rows['cube_value'][0]}", _equities(rows))
+        squares = pairs["roller"].unique(maintain_order=True).to_list()
+        has_example = set(FIRST_SQUARES) <= set(squares)
+        games.append(
+            {
+                "board": board,
+                "rules": rules,
+                "meaning": game.rules.description,
+                "size": game.board.size,
+                "goal": game.board.goal,
+                "jumps": {begin: game.landing[begin] for begin, _ in game.board.jumps},
+                "squares": squares,
+                "example": FIRST_SQUARES if has_example else squares[:1] * 2,
+                "cubeLimit": with_cube and with_cube.rules.cube_limit,
+                "script": script,
+            }
+        )
     return games
 
 
@@ -70,26 +62,29 @@ def pair_files(manifest: Manifest) -> list[FileEntry]:
     return sorted(small, key=lambda file: file.first_key[:2] != FIRST_GAME)
 
 
-def has_live_cube(manifest: Manifest, names: list[str]) -> bool:
-    cubes = (file for file in manifest.files if file.table == "snakes_cube")
-    return any(f.first_key[:2] == names and f.spec["rules"]["cube_limit"] > 1 for f in cubes)
+def cube_game(manifest: Manifest, names: list[str]) -> Game | None:
+    """The game with its cube's limit, if `snakes_cube` has it and the cube can be turned."""
+    files = (f for f in manifest.files if f.table == "snakes_cube" and f.first_key[:2] == names)
+    games = (game_of(file.spec) for file in files)
+    return next((game for game in games if game.rules.cube_limit > 1), None)
 
 
-def _cube(connection: duckdb.DuckDBPyConnection, names: list[str]) -> dict[str, Any]:
-    actions = connection.sql("FROM cube_actions(board := ?, rules := ?)", params=names).pl()
-    verdicts = sorted(set(actions["verdict"]))
-    return {
-        "verdicts": verdicts,
-        "verdict": "".join(str(verdicts.index(verdict)) for verdict in actions["verdict"]),
-        "noDouble": _packed(actions["no_double"]),
-        "doubleTake": _packed(actions["double_take"]),
+def _rows_of(connection: duckdb.DuckDBPyConnection, table: str, names: list[str]) -> pl.DataFrame:
+    query = f"FROM {table} WHERE board = ? AND rules = ? ORDER BY roller, opponent"
+    return connection.sql(query, params=names).pl()
+
+
+def _equities(rows: pl.DataFrame) -> dict[str, pl.Series]:
+    """The page works out each verdict, so a dataset that stored other ties shows the right one."""
+    owners = sorted(set(rows["owner"]))
+    no_double = {owner: rows.filter(owner=owner)["no_double"] for owner in owners}
+    return no_double | {"doubleTake": rows["double_take"].drop_nulls()}
+
+
+def _write(folder: Path, name: str, columns: dict[str, pl.Series]) -> None:
+    packed = {
+        key: base64.b64encode(values.to_numpy().astype("<f8").tobytes()).decode()
+        for key, values in columns.items()
     }
-
-
-def _packed(values: pl.Series) -> str:
-    return base64.b64encode(values.to_numpy().astype("<f8").tobytes()).decode()
-
-
-def _write(folder: Path, name: str, content: object) -> None:
-    text = f"window.oddsbaseRows[{json.dumps(name)}] = {json.dumps(content)};\n"
-    (folder / f"{name}.js").write_text(text, encoding="utf-8")
+    text = f"window.oddsbaseRows[{json.dumps(name)}] = {json.dumps(packed)};\n"
+    (folder / f"{name}.js").write_bytes(text.encode())

@@ -1,55 +1,80 @@
-"""The release's page: one for the version's own folder, and one for the folder above it."""
+"""The release's pages: the version's own, one for the folder above it, and the dictionary."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
 
+from oddsbase.dataset.manifest import Manifest
+from oddsbase.dataset.query.portable import OLDEST_DUCKDB, release_sql
+from oddsbase.dataset.source import new_connection
+from oddsbase.dataset.sqltext import literal
+from oddsbase.dataset.versions import INDEX
 from oddsbase.release.edition import Edition
+from oddsbase.release.metadata import schema_org
 from oddsbase.release.page import explorers
+from oddsbase.release.page.bundle import bundle
 
-INDEX = "index.html"
 ASSETS = "page"
 FRONT_PAGE = f"{ASSETS}/front.html"
 """Copied to the published folder's index while this version is the latest."""
+CATALOG = "sql/oddsbase.duckdb"
 SNIPPETS = {"DuckDB": "duckdb.sql", "polars": "polars.txt", "pandas": "pandas.txt", "R": "r.txt"}
 
 
 def write_page(folder: Path, edition: Edition, connection: duckdb.DuckDBPyConnection) -> None:
+    """The folder has the version's tables and its dictionary already."""
     from oddsbase.release.page.findings import write_findings  # Matplotlib is slow to import
 
     assets, manifest = folder / ASSETS, edition.manifest
     assets.mkdir()
-    covered = {
-        "totals": explorers.write_totals(assets, manifest, connection),
-        "games": explorers.write_games(assets, manifest, connection),
-    }
-    findings = write_findings(assets, manifest, connection)
+    _write_catalog(folder, manifest)
+    _write_dictionary(folder, edition)
     example = "tower3" if "tower3" in manifest.tables else next(iter(manifest.tables))
-    first = manifest.tables[example].files[0].spec
-    has_nine = example == "tower3" and first["first"] <= 9 <= first["last"]
+    shared = {
+        "games": explorers.write_games(assets, manifest, connection),
+        "findings": write_findings(assets, manifest, connection),
+        "scripts": {name: bundle(f"{name}.mjs") for name in ("main", "sampling")},
+        "dataset": schema_org(edition),
+        "example": example,
+        "size_of": lambda name: (folder / name).stat().st_size,
+        "limits": explorers,
+    }
     for path, prefix in (INDEX, "./"), (FRONT_PAGE, f"{edition.version}/"):
         base = edition.address or prefix
         snippets = {
-            tool: edition.render(f"snippets/{name}", base=base, table=example, has_nine=has_nine)
+            tool: edition.render(f"snippets/{name}", base=base, table=example, catalog=CATALOG)
             for tool, name in SNIPPETS.items()
         }
-        page = edition.render(
-            "page.html",
-            prefix=prefix,
-            base=base,
-            covered=covered,
-            findings=findings,
-            snippets=snippets,
-            example=example,
-            size_of=lambda name: (folder / name).stat().st_size,
-            limits=explorers,
-        )
-        (folder / path).write_text(page, encoding="utf-8")
-
-
-def is_our_page(path: Path) -> bool:
-    return path.is_file() and is_our_text(path.read_bytes())
+        page = edition.render("page.html", prefix=prefix, base=base, snippets=snippets, **shared)
+        (folder / path).write_bytes(page.encode())
 
 
 def is_our_text(page: bytes) -> bool:
     return b'<meta name="generator" content="oddsbase' in page
+
+
+def _write_catalog(folder: Path, manifest: Manifest) -> None:
+    """The version's SQL as a database, which any DuckDB client can attach, as it can't a script.
+
+    The variable `release` isn't set here, so the database holds no path of this machine.
+    """
+    options = f"STORAGE_VERSION 'v{OLDEST_DUCKDB}.0', BLOCK_SIZE 16384"
+    with new_connection() as connection:
+        connection.execute(f"ATTACH {literal(str(folder / CATALOG))} AS published ({options})")
+        connection.execute(f"USE published; {release_sql(manifest, '').script}")
+
+
+def _write_dictionary(folder: Path, edition: Edition) -> None:
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tokens = markdown.parse((folder / "DICTIONARY.md").read_text(encoding="utf-8"))
+    headings = []
+    for opening, content in pairwise(tokens):
+        if opening.type == "heading_open" and opening.tag == "h2":
+            opening.attrSet("id", content.content.replace(" ", "-"))
+            headings.append((opening.attrs["id"], content.content))
+    body = markdown.renderer.render(tokens, markdown.options, {})
+    page = edition.render("dictionary.html", body=body, headings=headings)
+    (folder / "dictionary.html").write_bytes(page.encode())

@@ -1,7 +1,4 @@
 SET VARIABLE release = '{{ base }}';
-SET VARIABLE files = (
-    SELECT list(getvariable('release') || column0)
-    FROM read_csv(getvariable('release') || 'files/{{ table }}.txt',
-        header = false)
-);
-FROM read_parquet(getvariable('files')) {{ "WHERE total = 9" if has_nine else "LIMIT 5" }};
+ATTACH '{{ base }}{{ catalog }}' AS oddsbase (READ_ONLY);
+USE oddsbase;  -- every table, view and named query
+FROM {{ table }};

@@ -1,0 +1,123 @@
+// Who of three is ruined first. The formulas are those of ruin/formulas/first_out.py.
+
+import { ascending, dot, range, sum } from "./lists.mjs";
+
+const SUMMED_TOTAL = 3000; // up to here the whole series is short
+const SMOOTH_STACK = 1000; // with a middle stack of this, the limit is right to rounding
+const DIXON_SIDE = 1.76663875028545; // Γ(1/3)² / 3Γ(2/3)
+const DIXON_SERIES = dixonSeries(26);
+export const LARGEST_CHAIN_TOTAL = 120;
+
+/** Each player's chance of being ruined first, with bets of one chip, to about 1e-13. */
+export function firstOut(stacks) {
+  const [low, middle, high] = ascending(stacks);
+  if (sum(stacks) <= SUMMED_TOTAL) return summed(stacks);
+  if (middle >= SMOOTH_STACK) return limitFirstOut(stacks);
+  // The game leaves its limit only near a corner, and does so in the same way at any total.
+  const smaller = stacks.map((stack) => (stack === high ? SUMMED_TOTAL - low - middle : stack));
+  const [exact, limit] = [summed(smaller), limitFirstOut(smaller)];
+  return limitFirstOut(stacks).map((chance, i) => Math.max(chance + (exact[i] - limit[i]), 0));
+}
+
+/**
+ * The same in the limit of small bets. The cube of Dixon's function sm maps the triangle onto the
+ * upper half plane, where the chance of reaching a side is the angle that it subtends, over π.
+ */
+export function limitFirstOut(stacks) {
+  const [low, middle, high] = ascending(stacks);
+  const scale = DIXON_SIDE / (low + middle + high);
+  const point = [(middle + low / 2) * scale, low * Math.sqrt(0.75) * scale];
+  const [x, y] = cubed(point);
+  let [real, imaginary] = [0, 0];
+  for (let n = DIXON_SERIES.length - 1; n >= 0; n--) {
+    const next = real * x - imaginary * y + DIXON_SERIES[n];
+    imaginary = real * y + imaginary * x;
+    real = next;
+  }
+  const image = times(point, [real, imaginary]);
+  const [across, up] = cubed(image);
+  const second = (3 * Math.atan2(image[1], image[0])) / Math.PI;
+  return seated(stacks, Math.atan2(up, 1 - across) / Math.PI, second);
+}
+
+/** The same for a few chips and any bet, which a shorter stack cuts. It sweeps the whole chain. */
+export function chainFirstOut(stacks, bet) {
+  const total = sum(stacks);
+  // The chance that the holder of a goes out first, which is the same if b and c change seats.
+  const chances = new Float64Array((total + 1) ** 2).fill(1, 0, total + 1);
+  const at = (a, b) => a * (total + 1) + b;
+  for (let change = 1; change > 1e-14; ) {
+    change = 0;
+    for (let a = 1; a < total - 1; a++) {
+      for (let b = 1, c = total - a - 1; b <= c; b++, c--) {
+        const ab = Math.min(a, b, bet);
+        const ac = Math.min(a, c, bet);
+        const bc = Math.min(b, bet);
+        const withB = chances[at(a + ab, b - ab)] + chances[at(a - ab, b + ab)];
+        const withC = chances[at(a + ac, b)] + chances[at(a - ac, b)];
+        const mean = (withB + withC + chances[at(a, b + bc)] + chances[at(a, b - bc)]) / 6;
+        change = Math.max(change, mean - chances[at(a, b)]);
+        chances[at(a, b)] = mean;
+        chances[at(a, c)] = mean;
+      }
+    }
+  }
+  return stacks.map((stack, seat) => chances[at(stack, stacks[(seat + 1) % 3])]);
+}
+
+/** Mean prizes from those chances. In a fair game each player wins with their share of chips. */
+export function threeEquities(stacks, outFirst, [first, second, third]) {
+  const total = sum(stacks);
+  return stacks.map(
+    (stack, i) => second + (first - second) * (stack / total) - (second - third) * outFirst[i],
+  );
+}
+
+function summed(stacks) {
+  const total = sum(stacks);
+  const [low, middle, high] = ascending(stacks);
+  const terms = Math.floor(Math.min((3 * total - 1) / 2, (22 * total) / low));
+  const angle = (multiple) => ((multiple % (6 * total)) * Math.PI) / (3 * total);
+  const modes = range(terms).map((i) => {
+    const [k, theta] = [i + 1, angle(i + 1)];
+    const mu = 2 * Math.asinh(Math.sin(theta / 2) * Math.sqrt(2 / Math.cos(theta) + 1));
+    const weight = Math.sin(angle((total - 1) * k)) / Math.sin(theta);
+    return { k, mu, weight: weight / -Math.expm1(-2 * total * mu), sign: k % 2 ? -1 : 1 };
+  });
+
+  function h(t, d) {
+    let series = 0;
+    for (const { k, mu, weight, sign } of modes) {
+      const [near, far] = [Math.exp(-mu * d), Math.exp(-mu * (total - d))];
+      const row = far * (1 - near * near) - sign * near * (1 - far * far);
+      series += weight * row * Math.cos(angle(k * t));
+    }
+    return (((total - 1) * (2 * d - total)) / total + 2 * series) / (3 * total);
+  }
+
+  const ruined = (c, a, b) => -h(a - b + 3 * total, c) - h(-2 * a - b, b) - h(a + 2 * b, a);
+  return seated(stacks, ruined(high, low, middle), ruined(middle, low, high));
+}
+
+function seated(stacks, leader, second) {
+  const [, middle, high] = ascending(stacks);
+  return stacks.map((s) => (s === high ? leader : s === middle ? second : 1 - leader - second));
+}
+
+function times([a, b], [c, d]) {
+  return [a * c - b * d, a * d + b * c];
+}
+
+function cubed(z) {
+  return times(z, times(z, z));
+}
+
+/** The coefficients of z, z⁴, z⁷, … in sm z, from sm′ = cm² and cm′ = −sm². */
+function dixonSeries(terms) {
+  const [sm, cm] = [[1], [1]];
+  for (let n = 1; n < terms; n++) {
+    cm.push(-dot(sm, [...sm].reverse()) / (3 * n));
+    sm.push(dot(cm, [...cm].reverse()) / (3 * n + 1));
+  }
+  return sm;
+}

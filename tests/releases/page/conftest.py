@@ -1,0 +1,83 @@
+import re
+import shutil
+from functools import cache
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+OFFLINE = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("Chromium isn't on the PATH")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The desktop's tab or the phone's. A new one for each test would take most of its time."""
+    return cache(lambda is_phone: browser.new_page(has_touch=is_phone, is_mobile=is_phone))
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a page. A script's error, or a request to anywhere else, fails the test."""
+    pages, problems = set(), []
+
+    def complain(error):
+        problems.append(error)
+
+    def open_page(folder, path="index.html", width=1280, height=800):
+        page = tab(width < 500)
+        if page not in pages:
+            pages.add(page)
+            page.on("pageerror", complain)
+        page.goto("about:blank")
+        page.set_viewport_size({"width": width, "height": height})
+        page.unroute_all()
+        elsewhere = re.compile(f"^(?!{re.escape(folder)}|blob:)")
+        page.route(elsewhere, lambda route: (problems.append(route.request.url), route.abort()))
+        page.goto(f"{folder}/{path}")
+        return page
+
+    yield open_page
+    for page in pages:
+        page.remove_listener("pageerror", complain)
+        page.emulate_media(media="null")
+        page.goto("about:blank")
+    assert not problems
+
+
+@pytest.fixture
+def page(visit, site):
+    """The front page, from disk."""
+    return visit(site.as_uri())
+
+
+@pytest.fixture
+def phone(visit, site):
+    """The same in what a phone's browser leaves of its screen."""
+    return visit(site.as_uri(), width=390, height=664)
+
+
+@pytest.fixture
+def numbers():
+    def shown(page, selector):
+        """The number on the first line of each element."""
+        lines = (text.split("\n")[0] for text in page.locator(selector).all_inner_texts())
+        plain = [line.replace("−", "-").replace(",", "").removeprefix("± ") for line in lines]
+        return [float(text[:-1]) / 100 if text.endswith("%") else float(text) for text in plain]
+
+    return shown

@@ -1,0 +1,209 @@
+import random
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+import oddsbase
+
+pytestmark = pytest.mark.slow
+RUIN, ICM, CHOP = (f"#shares tbody td:nth-of-type({column})" for column in (1, 2, 3))
+TEN = {
+    "name": [f"A long name for the player in seat {seat}" for seat in range(10)],
+    "stack": [177e6, 99.3e6, 60.6e6, 43e6, 37.8e6, 33.4e6, 23.4e6, 20.2e6, 20.1e6, 9e6],
+    "prize": [10e6, 6e6, 4e6, 3e6, 2.2e6, 1.85e6, 1.525e6, 1.25e6, 1e6, 8e5],
+}
+
+
+def go(page, **state):
+    page.goto(f"{page.url.partition('#')[0]}#{urlencode(state, doseq=True)}")
+
+
+def fields(page, name):
+    return [field.input_value() for field in page.locator(f"#deal [name={name}]").all()]
+
+
+def stacks_of(page):
+    return [int(text.replace(",", "")) for text in fields(page, "stack")]
+
+
+def paste(page, field, text):
+    page.locator(field).evaluate(
+        """(field, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text", text);
+            field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }""",
+        text,
+    )
+
+
+def test_three_players_get_the_librarys_deal(page, numbers):
+    # Diaconis and Ethier's figures for the 2019 Main Event, on which the page opens.
+    assert numbers(page, RUIN) == pytest.approx([5.270e6, 6.293e6, 8.437e6], abs=500)
+    draw = random.Random(1)
+    for size in 9, 500, 10**5, 10**9:
+        stacks = [draw.randint(1, size) for _ in range(3)]
+        for seat, stack in enumerate(stacks, 1):
+            page.fill(f"#stack-{seat}", f"{stack:,}")
+        shares = oddsbase.deal(stacks, [10e6, 6e6, 4e6]).shares
+        money = [
+            float(x) for s in shares for x in (s.ruin_equity, s.icm_equity, s.chip_chop, s.gap)
+        ]
+        assert numbers(page, "#shares tbody td") == money
+        last = [float(row[2]) for row in oddsbase.ruin_places(stacks).chances]
+        assert numbers(page, "#first-out td:first-of-type") == pytest.approx(last, rel=5.1e-5)
+
+
+def test_an_error_marks_its_field_and_hides_the_answer(page):
+    for field, text, says in (
+        ("stack-2", "lots", "Player 2: “lots” is not a stack"),
+        ("stack-1", "-5", "negative"),
+        ("stack-3", "1e15", "limited"),
+        ("prize-3", "7M", "7M comes after 6M"),
+        ("prize-2", "30%", "percentage"),
+    ):
+        before = page.input_value(f"#{field}")
+        page.fill(f"#{field}", text)
+        expect(page.locator("#deal-problems")).to_contain_text(says)
+        expect(page.locator("[aria-invalid=true]")).to_have_id(field)
+        assert page.locator("#deal :is(table, canvas):visible").count() == 0
+        page.fill(f"#{field}", before)
+        assert page.is_visible("#shares") and not page.locator("[aria-invalid=true]").count()
+
+
+def test_a_link_a_reload_and_back_give_the_same_deal(page, numbers):
+    def seen():
+        return fields(page, "name"), fields(page, "stack"), numbers(page, RUIN)
+
+    first, name = seen(), '<img src=x>&stack=9#"é'
+    page.locator("#stack-1").select_text()
+    page.keyboard.type("2M")
+    second = seen()
+    page.fill("#name-2", name)
+    page.get_by_role("link", name="Findings").click()
+    third, link = seen(), page.url
+    assert second[1][0] == "2M" and second[2][0] < first[2][0] and third[0][1] == name
+    page.reload()
+    assert seen() == third
+    page.goto("about:blank")
+    page.go_back()
+    assert seen() == third and page.inner_text("#shares tbody tr:nth-child(2) bdi") == name
+    for expected in third, second, first:
+        page.go_back()
+        assert seen() == expected
+    page.goto(link)
+    assert seen() == third and page.locator("#deal img").count() == 0
+
+
+def test_players_are_pasted_added_and_removed(page, numbers):
+    paste(page, "#prize-1", "500\r\n300\r\n200\r\n100")
+    paste(page, "#stack-1", "Ann Lee: 5,000, Bo: 3k")
+    assert fields(page, "name") == ["Ann Lee", "Bo"] and numbers(page, RUIN) == [425, 375]
+    expect(page.get_by_label("Remove Bo")).to_be_disabled()
+    page.click("#add-player")
+    page.keyboard.type("1k")
+    assert fields(page, "prize") == ["500", "300", "200"]
+    assert numbers(page, "#first-out td:first-of-type") == pytest.approx(
+        [0.075227, 0.196310, 0.728463], abs=0.01
+    )
+    page.get_by_label("Remove Ann Lee").click()
+    assert fields(page, "name") == ["Bo", ""] and numbers(page, RUIN) == [450, 350]
+    paste(page, "#name-1", "Cy\t1,000\r\nDi\t3,000\r\n")
+    assert fields(page, "name") == ["Cy", "Di"] and numbers(page, RUIN) == [350, 450]
+    paste(page, "#prize-1", "1st: 500\n3rd: 100")
+    expect(page.locator("[aria-invalid=true]")).to_have_id("prize-1")
+    go(page, stack=[1] * 11)
+    expect(page.locator("#deal-problems")).to_contain_text("up to 10 players")
+
+
+def test_a_sample_improves_and_never_outlives_its_table(page, numbers):
+    # Everything that the table ever shows, with the stack that its field held at that moment.
+    page.evaluate("""() => {
+        const body = document.querySelector("#shares tbody");
+        window.shown = [];
+        new MutationObserver(() => shown.push([
+            document.getElementById("stack-1").value,
+            ...[...body.rows[0].cells].slice(1, 3).map((cell) => cell.textContent),
+        ])).observe(body, { childList: true });
+    }""")
+    stacks, prizes = [12, 8, 5, 3], [5000, 3000, 2000, 0]
+    go(page, stack=[90, 8, 5, 3], prize=prizes)
+    expect(page.locator("#method")).to_contain_text("and improving")
+    page.fill("#stack-1", "12")
+    page.wait_for_function("shown.filter(([stack]) => stack === '12').length > 5")
+    shown = [row[1:] for row in page.evaluate("shown") if row[0] == "12"]
+    shares = oddsbase.deal(stacks, prizes, method="exact").shares
+    assert shown[0] == ["…", f"{shares[0].icm_equity:,}"]
+    values, errors = zip(
+        *(map(float, x.replace(",", "").split("±")) for x, _ in shown[1:]), strict=True
+    )
+    assert errors[-1] < errors[0] / 2
+    for value, error in zip(values, errors, strict=True):
+        assert abs(value - float(shares[0].ruin_equity)) < 4 * error
+    assert sum(numbers(page, RUIN)) == pytest.approx(10_000, abs=1e-6)
+
+
+def test_ten_players_print_on_one_sheet(page):
+    for prizes in TEN["prize"], [1e6 * prize for prize in TEN["prize"]]:
+        go(page, **TEN | {"prize": prizes})
+        expect(page.locator("#method")).to_contain_text("games")
+        for paper in "A4", "Letter":
+            sheet = page.pdf(format=paper, margin=dict.fromkeys(["top", "bottom"], "1cm"))
+            assert len(re.findall(rb"/Type /Page\b", sheet)) == 1
+    page.emulate_media(media="print")
+    assert page.is_visible("#shares") and page.is_visible("#paid")
+
+
+def test_money_is_never_wrapped_or_clipped(phone):
+    spills = """() => [...document.querySelectorAll("#deal tbody td")].filter((cell) => {
+        if (!cell.textContent || !cell.offsetParent) return false;
+        const text = document.createRange();
+        text.selectNode(cell.firstChild);
+        const [line, ...more] = text.getClientRects(), box = cell.getBoundingClientRect();
+        return more.length || line.left < box.left - 1 || line.right > box.right + 1;
+    }).map((cell) => cell.textContent)"""
+    for prize in 9, 99e6, 999e6, 9e9, 1e15:
+        go(phone, name=["W" * 40], stack=[10**13, 2, 1], prize=[prize, 2, 1])
+        for width in 320, 390, 720, 1000:
+            phone.set_viewport_size({"width": width, "height": 664})
+            assert phone.is_visible("#shares") and phone.evaluate(spills) == [], (prize, width)
+            assert phone.evaluate("document.documentElement.scrollWidth") <= width, (prize, width)
+
+
+def test_a_finger_drags_the_triangle_and_scrolls_past_it(phone):
+    go(phone, stack=[15, 15, 30], at="triangles")
+    phone.locator("#gap-triangle").evaluate("(it) => it.scrollIntoView({ block: 'center' })")
+    session = phone.context.new_cdp_session(phone)
+
+    def swipe(start, end):
+        box = phone.locator("#gap-triangle").bounding_box()
+        for step in range(9):
+            x, y = (a + (b - a) * step / 8 for a, b in zip(start, end, strict=True))
+            point = {"x": box["x"] + x * box["width"], "y": box["y"] + y * box["height"]}
+            kind = "touchMove" if step else "touchStart"
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    swipe((0.625, 0.75), (0.5, 0.5))  # from the marker, in any direction
+    phone.wait_for_url(re.compile("stack=30&stack=15&stack=15"))
+    swipe((0.75, 0.9), (0.25, 0.9))  # sideways, from anywhere
+    phone.wait_for_url(re.compile("stack=6&stack=42&stack=12"))
+    phone.go_back()
+    assert stacks_of(phone) == [30, 15, 15]
+    link, top = phone.url, phone.evaluate("scrollY")
+    swipe((0.5, 0.9), (0.52, 0.3))
+    phone.wait_for_function(f"scrollY > {top} + 50")
+    assert stacks_of(phone) == [30, 15, 15] and phone.url == link
+
+
+def test_the_mouse_and_the_keys_move_the_triangle(page):
+    go(page, stack=[20, 20, 20])
+    box = page.locator("#gap-triangle").bounding_box()
+    page.click("#gap-triangle", position={"x": box["width"] * 0.625, "y": box["height"] * 0.75})
+    assert stacks_of(page) == [15, 15, 30]
+    page.focus("#print")
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    assert stacks_of(page) == [15, 14, 31] and "stack=14" in page.url
