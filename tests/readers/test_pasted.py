@@ -117,6 +117,7 @@ def test_a_doubtful_list_is_refused_with_a_remedy(saved, text):
 
 
 @given(st.lists(st.text("Ab1 #$-.(:=", min_size=1).filter(str.strip), min_size=3, max_size=3))
+@pytest.mark.slow
 def test_under_a_header_every_row_is_a_player(saved, names):
     rows = "".join(f"{name},{chips}\n" for name, chips in zip(names, CHIPS, strict=True))
     assert read_players(saved(f"player,stack\n{rows}")).stacks == CHIPS

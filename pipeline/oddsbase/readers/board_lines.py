@@ -27,7 +27,7 @@ _NUMBERING = re.compile(
 # A jump's two numbers stand among these words, and no others.
 _BEFORE = {*KINDS, *FILLERS, *"slc", "from", "start", "starts", "head", "bottom", "foot", "jumps"}
 _BEFORE |= {"a", "an", "the", "and", "there", "is", "are", "with", "its", "put", "add", "new"}
-_BEFORE |= {"if", "you", "land"}
+_BEFORE |= {"if", "you", "land", "takes"}
 _TOWARDS = {"to", "tail", "top", "end", "ends", "ladder", "snake", "chute"}
 _BETWEEN = (
     _TOWARDS

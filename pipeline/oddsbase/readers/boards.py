@@ -94,6 +94,8 @@ def _gather(value: object, kind: Kind | None, draft: Draft) -> None:
         draft.add(squares[0], squares[1], next(filter(None, map(kind_named, value)), kind))
     elif all(is_flat(row) and len(row) == len(value) for row in value) and "'-1'" in repr(value):
         _gather_grid(value, draft)
+    elif sum(isinstance(item, Entries) and "ladders" in dict(item) for item in value) > 1:
+        raise InputError("it lists several boards. Keep one in each file.")
     else:
         for item in value:
             _gather(item, kind, draft)

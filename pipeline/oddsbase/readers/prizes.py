@@ -34,7 +34,7 @@ _PLACED = re.compile(
     rf"(?i)[-*•|# ]*(?:place )?(?P<first>\d{{1,4}}|{'|'.join(_IN_WORDS)})(?P<ordinal>st|nd|rd|th)?"
     r"(?: ?(?:[-–]|to) ?(?P<last>\d{1,4})(?:st|nd|rd|th)?)?(?: place| prize)?"
     r"(?:[.)]?[\s:=;|–—]|,(?!\d{3}\b)|(?<=\D),|\)|\.(?!\d))[-\s:=;|–—]*(?P<name>[^\W\d][^\d$€£]*?[\s,;|])??"
-    rf'"?(?P<amount>{CURRENCY}? ?\d[^\t;|"(]*?)"?(?: each)?(?: ?\(.*\))?[\s,;|]*'
+    rf'"?(?P<amount>{CURRENCY}? ?\d[^\t;|"(]*?)"?(?: each| \+ \D+)?(?: ?\(.*\))?[\s,;|]*'
 )
 
 
@@ -65,24 +65,23 @@ def prize_lines(lines: dict[int, str], has_header: bool) -> tuple[set[int], Priz
     for number, line in lines.items():
         entry, has_money = _placed(line), bool(MONEY.search(line))
         label, _, rest = line.partition(":")
-        if heading:
-            is_prize = (
-                (has_money or not entry.is_named) if entry else is_amount(line) or _is_sum(line)
-            )
+        if entry is None:
+            is_prize = bool(heading) and (is_amount(line) or _is_sum(line))
+        elif heading:
+            is_prize = has_money or not entry.is_named
         else:
-            is_prize = bool(
-                entry and entry.is_ordinal and has_money and not (entry.is_named and has_header)
-            )
+            is_prize = entry.is_ordinal and has_money and not (entry.is_named and has_header)
+        is_nameless = entry and not (entry.is_named or has_header) and entry.places.start < 20
         if is_prize:
             found |= {heading or number: "", number: line}
         elif PRIZE_WORD.fullmatch(label) and re.search(r"\d(/|%|\D* \D?\d)", rest):
             found[number] = rest
-        elif entry and entry.is_ordinal and not (entry.is_named or has_header):
+        elif entry and is_nameless and (entry.is_ordinal or has_money):
             ordinals[number] = line
         else:
             is_heading = PRIZE_WORD.search(line) and not re.search(r"(?i)chip|stack|\d$", line)
             heading = number if is_heading else None
-    # With no money and no heading, `1st: 500` is a prize only if other lines can be the players.
+    # With no heading, `1st: 500` or `1 $500` is a prize only if other lines can be the players.
     if 1 < len(ordinals) < sum(bool(re.search(r"\d", line)) for line in lines.values()) - 1:
         found |= ordinals
     text = "\n".join(line for _, line in sorted(found.items()) if not _is_sum(line))

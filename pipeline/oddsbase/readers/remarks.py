@@ -12,10 +12,16 @@ TITLE_WORD = re.compile(
     r"|sun|)day|level|blinds|counts?|stacks?|players?|name|standings|results|break|prizes?|payouts?"
     r"|january|february|march|april|june|july|august|(septem|octo|novem|decem)ber)\b"
 )
+# A label is made of these words alone, with at least one of the figures.
+_FIGURE = (
+    r"average|avg|blinds?|bb|sb|antes?|level|stacks?|counts?|prize_?pool|prizes?|payouts?|pay_jump"
+    r"|min_cash|bubble|bount(y|ies)|pot|guarantee|gtd|buy_?in|rebuys?|add_?ons?|entries|entrants"
+    r"|players|places_paid|remaining|day|week|season|date|time|table|event|hand|page|round|top"
+    r"|tournament"
+)
+_QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of"
 _LABEL = re.compile(
-    r"(total_|current_)?((average|avg)(_stack|_chips|_chip_count)?|(big_|small_)?blinds?(_antes?)?"
-    r"|ante|level|day|table|event|hand|page|round|tournament|prize_?pool|buy_?in|date|time|entries"
-    r"|entrants|players(_left|_remaining)?|remaining|final_table|main_event|chip_counts?)(_\d+)*"
+    rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}|\d+))*"
     r"|(last_)?(updated|source|note|posted|exported|generated|printed|chip_leader)(_.*)?"
 )
 _NO_STACK = re.compile(

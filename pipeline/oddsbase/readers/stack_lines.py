@@ -44,6 +44,7 @@ _SEAT = re.compile(
 )
 _HAND = re.compile(
     r"(?i)in chips|\bposts\b|\*\* ?(hole|dealing|summary)|hand ?(#|history|id)|is the button"
+    r"|: (folds|calls|raises)"
 )
 _SUMMARY = re.compile(r"(?i)\b(won|lost|collected|folded|showed|mucked)\b")
 _EMPTY_SEAT = re.compile(r"(?i)seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
@@ -177,7 +178,7 @@ def _is_title(entry: Entry, others: list[Entry], lines: Lines) -> bool:
         return True
     is_unlike = amount.isdigit() and len(amount) != 3
     is_unlike &= all(not x.amount.isdigit() or len(x.amount) > len(amount) + 1 for x in others)
-    is_tiny = len(amount) < 3 and (is_apart or all("," in other.amount for other in others))
+    is_tiny = len(amount) < 3 and (is_apart or all(len(other.amount) > 4 for other in others))
     is_longer = all(length > len(other.name.split()) for other in others)
     is_wordy = has_word or (entry.link == "space" and (is_longer or is_tiny))
     if is_year + is_apart + is_unlike + is_wordy > 1:

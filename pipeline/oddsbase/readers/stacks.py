@@ -88,7 +88,8 @@ def read_players(path: Path) -> Players:
         elif len(lines) == 1 and re.search(r"\d", only := "".join(lines.values())):
             return _at_least_two(parse_stacks(only.replace('"', "")))
         elif seats := seated_players(lines):
-            found, (players, used) = Found(seats, _asides(seats)), _players(seats, None, "line")
+            found = Found(seats, _asides(seats), prize_lines(lines, False)[1])
+            players, used = _players(seats, None, "line")
             if lines.keys() - used:
                 notice(f"{path}: read the seat lines, and passed over the rest of the hand.")
             lines = {}
