@@ -17,19 +17,20 @@ WITH given(total) AS (
 ), states AS (
     SELECT t.* FROM given AS g, tower3 AS t WHERE t.total = g.total
 ), seats(own, larger, smaller, chance) AS (
-    SELECT stack_1, stack_2, stack_3, first_out_1 FROM states
-    UNION SELECT stack_2, stack_1, stack_3, first_out_2 FROM states
-    UNION SELECT stack_3, stack_1, stack_2, first_out_3 FROM states
+    SELECT s.stack_1, s.stack_2, s.stack_3, s.first_out_1 FROM states AS s
+    UNION SELECT s.stack_2, s.stack_1, s.stack_3, s.first_out_2 FROM states AS s
+    UNION SELECT s.stack_3, s.stack_1, s.stack_2, s.first_out_3 FROM states AS s
 ), rounds AS (
-    SELECT s.*, s.own + gain AS own_after, least(s.larger + one, s.smaller + other) AS smaller_after
+    SELECT s.*, s.own + m.gain AS own_after,
+        least(s.larger + m.one, s.smaller + m.other) AS smaller_after
     FROM seats AS s, (
         VALUES (1, -1, 0), (1, 0, -1), (-1, 1, 0), (-1, 0, 1), (0, 1, -1), (0, -1, 1)
-    ) AS moves(gain, one, other)
+    ) AS m(gain, one, other)
 ), outcomes AS (
     SELECT r.own, r.larger, r.smaller, r.chance,
         CASE WHEN r.own_after = 0 THEN 1 WHEN r.smaller_after = 0 THEN 0 ELSE n.chance END AS later
     FROM rounds AS r
-    LEFT JOIN (SELECT own, smaller, min(chance) AS chance FROM seats GROUP BY ALL) AS n
+    LEFT JOIN (SELECT s.own, s.smaller, min(s.chance) AS chance FROM seats AS s GROUP BY ALL) AS n
         ON n.own = r.own_after AND n.smaller = r.smaller_after
 )
 SELECT
