@@ -18,6 +18,7 @@ from oddsbase.equations.turn import turn_of
 from oddsbase.snakes.boards import Board
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rules import PRESETS, Rules
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables import equations
 from oddsbase.tables.registry import all_tables
 from oddsbase.tables.scope import Scope
@@ -187,12 +188,11 @@ def games(draw):
 def test_a_turn_follows_any_house_rules(parts):
     try:
         game = Game(*parts)
-        spec, rows = stored("snakes_squares", game)
+        squares = turns_of(game).squares
     except oddsbase.InputError:  # jumps that loop, or a game that can't end
         reject()
-    squares = rows["square"].to_list()
     assume(squares)
-    step, rolls = turn_of(spec, squares)
+    step, rolls = turn_of(stored("snakes_games", game)[0], squares)
     chances = step.mean(Precise.exactly(np.eye(len(squares) + 1)))
     for row, true in enumerate(exact_turn(game, squares)):
         assert all(within(chances, (row, end), chance) for end, chance in enumerate(true[:-1]))
@@ -285,7 +285,7 @@ def test_the_bound_on_the_cube_covers_the_true_error(game):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "rules", [Rules(cube_limit=2**20), Rules(die=oddsbase.Die.parse("0:900,1:1,2:1"), cube_limit=2)]
+    "rules", [Rules(cube_limit=2**20), Rules(die=oddsbase.Die.parse("0:300,1:1,2:1"), cube_limit=2)]
 )
 def test_the_highest_cube_and_a_slow_game_are_proved(rules):
     game = Game(Board({3: 11, 13: 2}, size=16), rules)

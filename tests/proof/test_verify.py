@@ -78,6 +78,7 @@ def icm(rows):
     return rows.with_columns(first_out_1=last(b, c), first_out_2=last(a, c), first_out_3=last(a, b))
 
 
+@pytest.mark.slow
 def test_icm_is_told_from_the_game_and_the_next_build_mends_it(cli, build):
     build()
     before = read_manifest(DATA)
@@ -119,6 +120,7 @@ def test_two_rows_swapped(cli, table):
     assert failed_proof(cli, table)[0] > 1e-3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [n for n, table in all_tables().items() if table.equation])
 def test_every_equation_names_a_value_that_is_slightly_off(dataset, name):
     equation, file = all_tables()[name].equation, read_manifest(dataset).tables[name].files[0]
@@ -128,6 +130,8 @@ def test_every_equation_names_a_value_that_is_slightly_off(dataset, name):
     claim = (
         equation.claimed_error(rows) if callable(equation.claimed_error) else equation.claimed_error
     )
+    measures = list(filter(None, (equation.residuals, equation.errors)))
+    assert all(max(sizes) <= claim for m in measures for sizes in m(file.spec, rows).values())
     for column in equation.columns:
         row = (rows[column].is_not_null() & (pl.int_range(rows.height, eager=True) > 2)).arg_max()
         value, wrong = rows[row, column], rows.clone()
@@ -137,8 +141,7 @@ def test_every_equation_names_a_value_that_is_slightly_off(dataset, name):
             wrong[row, column] = str(Fraction(value) + Fraction(1, 10**40))
         else:
             wrong[row, column] = value + 1e-7 * (abs(value) if equation.kind == "relative" else 1)
-        for measure in filter(None, (equation.residuals, equation.errors)):
-            assert max(measure(file.spec, rows)[column]) <= claim
+        for measure in measures:
             assert measure(file.spec, wrong)[column][row] > claim
 
 
@@ -260,3 +263,35 @@ def test_a_value_that_is_no_number_is_named(value, claim):
     rows[3, "first_out_2"] = value
     state = "total=9, stack_1=5, stack_2=2, stack_3=2"
     assert first_fault([table], rows) == f'the invariant "first_out_2 is {claim}" fails at {state}'
+
+
+PLUGIN = """
+import polars as pl
+from oddsbase.tables.declare import Column, Equation, Table
+from oddsbase.tables.partitionings import Whole
+
+def residuals(spec, rows):
+    win = pl.col("win")
+    after = (win.shift(1, fill_value=0) + win.shift(-1, fill_value=1)) / 2
+    return rows.select(win - after).to_dict()
+
+DUEL = Table(
+    "duel", "Two players with 8 chips.", "Within 1e-12.",
+    key=(Column("stack", "integer", "The chips."),),
+    values=(Column("win", "number", "The chance of winning."),),
+    partitioning=Whole("8 chips", rows=7),
+    compute=lambda _: pl.select(stack=pl.int_range(1, 8)).with_columns(win=pl.col("stack") / 8),
+    equation=Equation("A chip goes either way.", ("win",), "absolute", 1e-12, residuals),
+)
+"""
+
+
+def test_a_plugins_equation_is_checked_and_not_called_a_proof(cli, build):
+    Path("duel.py").write_text(PLUGIN)
+    Path("oddsbase.toml").write_text('plugin = ["duel.py"]')
+    build("duel")
+    assert cli.rows("verify", "--prove") == []
+    [table] = proof.table_proofs(read_manifest(DATA), all_tables(("duel.py",)), {})
+    assert table.sentence == "No proof: its equation is checked, but its error isn't bounded."
+    falsify("duel", lambda rows: rows.with_columns(col("win") + 0.125 * (col("stack") == 3)))
+    assert "win at stack=3 misses it by 0.13" in problem(cli)

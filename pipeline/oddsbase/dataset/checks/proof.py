@@ -36,15 +36,16 @@ class TableProof:
 
     @property
     def sentence(self) -> str:
+        if self.error_kind is None and self.equation:
+            return "No proof: its equation is checked, but its error isn't bounded."
         if self.error_kind is None:
             return "No proof: only its invariants are checked."
         if self.proved_error is None:
             return "Not proved: the proof was skipped."
-        size = f"within {self.proved_error:g}, {self.error_kind}"
-        left = f" No proof covers {', '.join(self.unproved_columns)}."
-        return f"Proved {'exact' if self.error_kind == 'exact' else size}." + (
-            left if self.unproved_columns else ""
-        )
+        within = f"within {self.proved_error:g}, {self.error_kind}"
+        said = f"Proved {'exact' if self.error_kind == 'exact' else within}."
+        left = ", ".join(self.unproved_columns)
+        return f"{said} No proof covers {left}." if left else said
 
 
 def prove(
@@ -95,9 +96,11 @@ def table_proofs(manifest: Manifest, tables: Tables, records: Records) -> list[T
 
 def _table_proof(name: str, entry: TableEntry, tables: Tables, records: Records) -> TableProof:
     values = [column["name"] for column in entry.columns if column["name"] not in entry.key]
-    equation = _provable(tables, name)
+    equation = tables[name].equation if name in tables else None
     if equation is None or not {*equation.columns} <= {*values}:
         return TableProof(name, unproved_columns=tuple(values))
+    if equation.errors is None:
+        return TableProof(name, equation=equation.statement, unproved_columns=tuple(values))
     found = [_recorded(equation, records.get(file.sha256)) for file in entry.files if file.rows]
     worst, claim = worst_of(filter(None, found)), equation.claimed_error
     # An inexact fraction's residual says nothing of its error.
