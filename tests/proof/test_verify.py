@@ -267,8 +267,7 @@ def test_a_value_that_is_no_number_is_named(value, claim):
 
 PLUGIN = """
 import polars as pl
-from oddsbase.tables.declare import Column, Equation, Table
-from oddsbase.tables.partitionings import Whole
+from oddsbase.plugin import Column, Equation, Table, Whole
 
 def residuals(spec, rows):
     win = pl.col("win")
