@@ -75,6 +75,7 @@ def test_a_file_alone_is_checked_and_told(cli, site):
     copy.write_bytes(content[:-9])
     assert "cut off" in cli.refused("verify", "--data", copy, code=1)
     assert "no file" in cli.refused("verify", "--data", "absent.parquet")
+    assert "not a folder" in cli.refused("verify", "--data", site / "latest.json")
 
 
 def test_nothing_else_writes_in_a_release(cli, small):

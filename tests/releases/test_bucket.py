@@ -16,8 +16,9 @@ pytestmark = pytest.mark.slow
 
 
 def is_whole(cli, bucket, *tables):
-    assert cli("verify", "--data", bucket.address).code == 0
-    return [row["table_name"] for row in cli.rows("tables", "--data", bucket.address)] == [*tables]
+    """Whether the latest version has just these tables, and passes `verify`."""
+    manifest = json.loads(bucket.read(f"{bucket.pointer()['version']}/manifest.json"))
+    return [*manifest["tables"]] == [*tables] and cli("verify", "--data", bucket.address).code == 0
 
 
 def folders(bucket):

@@ -1,12 +1,14 @@
 import shutil
+import signal
 
 import pytest
 
 import oddsbase
 from oddsbase.dataset.manifest import read_manifest
-from oddsbase.dataset.remote import pruning
+from oddsbase.dataset.remote import hosts, pruning
 from oddsbase.dataset.remote import source as remote
 
+pytestmark = pytest.mark.slow
 LOOK_UP = "FROM tower3 WHERE total = 250 AND stack_1 = 150 AND stack_2 = 70"
 
 
@@ -17,7 +19,6 @@ def test_a_look_up_reads_little(cli, serve, wide_site):
     assert host.sent < 2_000_000
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "key"),
     [
@@ -44,7 +45,6 @@ def test_a_look_up_touches_only_the_file_that_holds_it(cli, serve, wide_site, ta
         assert len(host.requests) <= 12
 
 
-@pytest.mark.slow
 def test_games_and_rules_are_pruned_too(serve, site):
     host = serve(site)
     there, here = oddsbase.connect(host.url), oddsbase.connect(site)
@@ -57,7 +57,6 @@ def test_games_and_rules_are_pruned_too(serve, site):
         assert len({path for path, _ in host.parquet_requests()}) == 1
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("branches", [256, 2])
 def test_pruning_changes_no_answer(serve, site, monkeypatch, branches):
     monkeypatch.setattr(pruning, "MAX_BRANCHES", branches)
@@ -103,6 +102,22 @@ def test_the_process_ends_after_a_query(processes, serve, wide_site):
     options = "--limit", 3, "--format", "csv", "--data", url
     result = processes.run("sql", "FROM tower3", *options, env=env)
     assert (result.code, result.err, len(result.out.splitlines())) == (0, "", 4)
+
+
+@pytest.mark.parametrize("command", [["sql", LOOK_UP, "--data"], ["fetch"]])
+def test_ctrl_c_doesnt_wait_for_a_silent_host(processes, serve, wide_site, command):
+    host = serve(wide_site)
+    host.faults = {".parquet": ["stall"] * 9}
+    process = processes.start(
+        *command,
+        host.url,
+        env={"no_proxy": "127.0.0.1"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    processes.wait_for(host.parquet_requests)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=hosts.TIMEOUT - 5)
+    assert process.returncode == 130
 
 
 def test_faults_are_retried_or_named(cli, serve, wide_site):

@@ -49,7 +49,9 @@ def _described(path: Path) -> FileEntry:
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
     with path.open("rb") as file:
-        refuse_lfs_pointer(str(path), file.read(100))
+        refuse_lfs_pointer(str(path), start := file.read(100))
+    if path.suffix.lower() != ".parquet" and not start.startswith(b"PAR1"):
+        raise InputError(f"{path} is not a folder, a zip or a Parquet file. Give one of those.")
     try:
         return describe(path)
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
@@ -60,7 +62,9 @@ def _described(path: Path) -> FileEntry:
 
 
 def _coverage(file: FileEntry) -> str:
-    parts = [f"{name} {file.spec[name]}" for name in ("model", "bet", "name") if name in file.spec]
+    parts = [f"{name} {file.spec[name]}" for name in ("model", "bet") if name in file.spec]
+    if "jumps" in file.spec:
+        parts.append(f"the board {file.spec.get('name')}")
     parts += [f"the board {game.board} under {game.rules} rules" for game in file.covers.games]
     if file.covers.totals:
         parts.append(f"totals {spans_text(file.covers.totals)}")

@@ -16,7 +16,7 @@ HUB = "https://huggingface.co"
 # People paste the address of the page, or of a file that they were looking at.
 _LANDING = re.compile(r"(?<![^/])(index\.html|latest\.json|manifest\.json|README\.md)(?=$|[?#])")
 # Zenodo's API puts /content after a file's name.
-_ZIP = re.compile(r"([^?#]*/)([^/?#]+\.zip(?:/content)?)/?(\?[^#]*)?(?:#.*)?", re.IGNORECASE)
+_ZIP = re.compile(r"([^?#]*[^/?#]/)([^/?#]+\.zip(?:/content)?)/?(\?[^#]*)?(?:#.*)?", re.IGNORECASE)
 _HUB_NAME = re.compile(r"hf://datasets/([^/]+/[^/@]+)(?:@([^/]+))?(/.*)?", re.IGNORECASE)
 _HUB_PAGE = re.compile(
     r"(https?://[^/]+)/datasets/([^/?#]+/[^/?#]+)"

@@ -112,7 +112,12 @@ def retrying(attempt: Callable[[], T], headway: Callable[[], int] = lambda: 0) -
             time.sleep(min(max(pause, error.pause), LONGEST_PAUSE))
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int = AT_ONCE) -> list[R]:
+def in_parallel(
+    work: Callable[[T], R],
+    items: Iterable[T],
+    at_once: int = AT_ONCE,
+    abandoned: threading.Event | None = None,
+) -> list[R]:
     """Each item's result, in order. After a failure, what has begun is finished and no more begins.
 
     The threads are daemons, unlike an executor's, so that Ctrl-C needn't wait for a silent host.
@@ -140,6 +145,8 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], at_once: int = AT_ON
         for thread in threads:
             while thread.is_alive():
                 thread.join(0.2)  # Windows can't interrupt a wait that has no end
+                if abandoned and abandoned.is_set():
+                    raise InterruptedError
     finally:
         waiting.clear()
     if failures:

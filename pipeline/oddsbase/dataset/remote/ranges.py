@@ -18,6 +18,7 @@ from fsspec.spec import AbstractBufferedFile, AbstractFileSystem
 
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.remote.download import NoRangesError, download, read
+from oddsbase.dataset.remote.hosts import in_parallel
 from oddsbase.dataset.remote.published import Published
 from oddsbase.errors import OddsbaseError
 from oddsbase.phrases import size_text
@@ -31,6 +32,7 @@ class Reader:
 
     def __init__(self, release: Published, most_copied: int) -> None:
         self.failure: OddsbaseError | None = None
+        self.abandoned = threading.Event()
         self.made: dict[str, bytes] = {}
         """Files that exist only here."""
         self._files = {file.path: file for file in release.manifest.files}
@@ -50,10 +52,15 @@ class Reader:
             return self.made[path][start:stop]
         file = self._files[path]
         stop, footer_start = min(stop, file.bytes), max(0, file.bytes - _FOOTER_BYTES)
-        try:
+
+        def fetch(start: int) -> bytes:
             if start >= footer_start:
                 return self._footer(path)[start - footer_start : stop - footer_start]
             return self._read(file, start, stop) if start < stop else b""
+
+        try:
+            # In a thread of its own, since DuckDB can't end a query while a read is waiting.
+            return in_parallel(fetch, [start], 1, self.abandoned)[0]
         except OddsbaseError as error:
             self.failure = error  # DuckDB passes on only its text, within a traceback
             raise

@@ -49,6 +49,9 @@ class RemoteSource(Source):
         rows: pl.LazyFrame = self.new_connection().sql(sql).pl(lazy=True)
         return rows
 
+    def abandon_reads(self) -> None:
+        self._reader.abandoned.set()
+
     def is_current(self) -> bool:
         return True  # a version never changes
 
