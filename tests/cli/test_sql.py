@@ -112,6 +112,16 @@ def test_a_script_gives_its_last_result(cli):
     assert cli.rows("sql", "--file", "q.sql") == cli.rows("sql", script) == [{"n": 60}]
 
 
+def test_a_script_with_a_typo_does_nothing(cli):
+    assert "SELEC" in cli.refused("sql", "COPY (SELECT 1) TO 'a.csv'; SELEC 2")
+    assert not Path("a.csv").exists()
+
+
+def test_a_scripts_own_memory_limit_stands(cli):
+    script = "SET memory_limit = '1GiB'; SELECT current_setting('memory_limit') AS m"
+    assert cli.rows("sql", script) == [{"m": "1.0 GiB"}]
+
+
 def test_odd_values_are_valid_json(cli):
     query = "SELECT 1 a, 'nan'::DOUBLE a, 1.50 b, [1, NULL] c, {'k': true} d, DATE '2020-01-02' e"
     [row] = cli.rows("sql", query)
@@ -136,6 +146,8 @@ def test_the_catalog_can_be_explored(cli):
         (["sql", "FROM 'absent.csv'"], "absent.csv"),
         (["sql"], "--file"),
         (["sql", " "], "empty"),
+        (["sql", "SELECT '\udcff'"], "isn't valid text"),
+        (["sql", "FROM icm_deviation"], "Call it as icm_deviation(total := NULL"),
         (["sql", "--file", "absent.sql"], "absent.sql"),
         (["sql", "SELECT 1", "--output", "a.xlsx"], ".parquet or .csv"),
         (["sql", "SELECT 1", "--output", "absent/a.csv"], "doesn't exist"),

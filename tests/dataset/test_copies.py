@@ -67,6 +67,7 @@ def test_no_spelling_of_a_dataset_is_overwritten(cli, target):
         f"COPY {ROWS} TO (NULL)",
         "COPY tower3 (total) TO ('data/' || 'manifest.json')",
         "EXPORT DATABASE /**/ 'data/tower3'",
+        f"COPY\u00a0{ROWS}\u200bTO\u3000'data' {SPLIT}",
         "EXPORT DATABASE memory TO 'data/tower3'",
     ],
 )

@@ -93,6 +93,7 @@ def test_the_seats_views_have_each_seating_once(db, players):
         ("FROM tower3 WHERE total = 61", "Total 61 is not built: tower3 has totals 3 to 60"),
         ("FROM tower3_any t WHERE 500 = t.total", "Total 500 is not built: tower3_orders"),
         ("FROM tower4_seats WHERE total IN (30, 40)", "from 30, are not built: tower4"),
+        ("SELECT count(*), sum(total) FROM tower3 WHERE total = 99", "Total 99 is not built"),
         ("FROM tower3 WHERE total > 60", "from 61, are not built"),
         ("FROM tower3_exact WHERE total BETWEEN 21 AND 50", "tower3_exact has totals 3 to 20"),
         ("FROM tower3 WHERE (stack_1, stack_2, stack_3) = (50, 30, 1)", "Total 81 is not"),
@@ -106,4 +107,4 @@ def test_an_empty_result_says_why(cli, dataset, sql, cause):
     for options in ["--format", "json"], ["--output", "out.parquet"]:
         result = cli("sql", sql, "--data", dataset, *options)
         assert result.code == 0
-        assert cause in result.err and ("There are no rows" in result.err) == bool(cause)
+        assert cause in result.err and ("Nothing was found" in result.err) == bool(cause)

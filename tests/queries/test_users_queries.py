@@ -25,7 +25,9 @@ def _folder(cli, dataset, monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_runs_with_parameters(cli, encoding):
-    Path("other name.sql").write_bytes(SAFEST.replace("\n", "\r\n").encode(encoding))
+    Path("other name.sql").write_bytes(
+        SAFEST.replace("\n", "\r\n").replace("o s", "o\u00a0s").encode(encoding)
+    )
     rows = cli.rows("query", "other name.sql", "total=60", "label=7'); --", "scale=[3,4]")
     assert rows == [{"chips": n, "label": "7'); --", "scale": 4} for n in range(60, 2, -1)]
     assert "Did you mean total?" in cli.refused("query", "other name.sql", "totl=5")
@@ -72,7 +74,7 @@ def test_a_file_may_have_helpers_and_our_name(cli):
 )
 def test_a_mistake_is_named(cli, text, cause):
     Path("q.sql").write_text(text)
-    assert cause in cli.refused("query", "q.sql")
+    assert cause in cli.refused("query", "q.sql", *["n=1"] * (not text))
 
 
 def test_a_missing_file_or_folder_is_named(cli):

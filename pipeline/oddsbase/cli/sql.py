@@ -47,7 +47,8 @@ def sql(
         )
     if statement is None or statement == "-":
         statement = _script(file or Path("-"))
-    if not run_sql(data, statement, _delivery(output), _library(queries, config)) and output.file:
+    delivery = _delivery(output, sets_memory="memory_limit" in statement.lower())
+    if not run_sql(data, statement, delivery, _library(queries, config)) and output.file:
         raise InputError(f"The last statement gives no rows, so {output.file} wasn't written.")
 
 
@@ -72,8 +73,7 @@ def query(
         rows = [(q.name, q.usage, q.summary) for q in runnable(library).values()]
         output.rows(["name", "parameters", "description"], rows)
         return
-    found = _definition(name, library)
-    if found is None or not (found.is_users or found.is_table_macro):
+    if (found := _definition(name, library)) is None:
         raise unknown("query", name, runnable(library))
     given: dict[str, str] = {}
     for parameter in parameters or []:
@@ -191,7 +191,7 @@ def _definition(name: str, library: dict[str, "Definition"]) -> "Definition | No
 
     if not name.lower().endswith(".sql"):
         found = library.get(name.lower()) or library.get(name.lower().replace("-", "_"))
-        return found if found and (found.is_users or found.columns or found.select) else None
+        return found if found and (found.is_users or found.columns) else None
     definitions = read_definitions(Path(name).expanduser())
     library.update((definition.name, definition) for definition in definitions)
     return definitions[-1]
@@ -219,7 +219,7 @@ def _describe(
     notice("\n".join([definition.explanation, *usage]).strip())
 
 
-def _delivery(output: Output) -> "Consume[bool]":
+def _delivery(output: Output, sets_memory: bool = False) -> "Consume[bool]":
     """What to do with a result: write it to the file, or else print it."""
     from oddsbase.dataset.query.export import csv_lines, in_little_memory, streamed, write_rows
 
@@ -241,7 +241,7 @@ def _delivery(output: Output) -> "Consume[bool]":
 
     def deliver(connection: "DuckDBPyConnection", result: "DuckDBPyRelation") -> bool:
         rows = result if wanted is None else result.limit(wanted)
-        if wanted is not None and wanted <= MAX_TABLE_ROWS:
+        if sets_memory or (wanted is not None and wanted <= MAX_TABLE_ROWS):
             write(connection, rows)
         else:
             in_little_memory(connection, lambda: write(connection, rows))

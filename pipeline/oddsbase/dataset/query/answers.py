@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import duckdb
 
@@ -48,14 +48,18 @@ def run_sql(
         with _session(source, sql, definitions) as connection:
             named = None if _NEEDS_ALL.search(sql) else words
             define(connection, source, source.locate, named, library=definitions)
+            if len(statements) > 1:
+                with suppress(duckdb.IOException):  # an IMPORT's folder may be still to come
+                    connection.extract_statements(sql)  # a typo stops a script before it begins
             for statement in statements[:-1]:
                 connection.execute(_checked(connection, statement)).fetchall()
             rows: duckdb.DuckDBPyRelation | None
             if (rows := connection.sql(_checked(connection, statements[-1]))) is None:
                 return None
             cause = why_empty(statements[-1], source, definitions)
-            if cause and not rows.limit(1).fetchall():
-                notice(f"There are no rows. {cause}")
+            # Over no rows, a count is 0 and a sum is null.
+            if cause and not any(map(any, rows.limit(2).fetchall())):
+                notice(f"Nothing was found. {cause}")
             return consume(connection, rows)
 
     return while_current(path, attempt, may_be_absent=bool(_NEED_NO_DATASET.intersection(words)))
@@ -96,7 +100,7 @@ def run_definition(
 
 
 def _arguments(query: Definition, given: Mapping[str, str]) -> dict[str, str]:
-    for key in given:
+    for key in given if query.words else ():  # a file that is no query says so when it is loaded
         if not query.parameters:
             raise InputError(f"{query.name} takes no parameters, and was given {key}.")
         if key not in query.parameters:

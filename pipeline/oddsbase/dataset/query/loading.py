@@ -101,7 +101,7 @@ def statement_of(definition: Definition, lacked: str | None) -> str:
 def message_of(error: duckdb.Error) -> str:
     """DuckDB's words for a mistake in some SQL, without its copy of that SQL."""
     message = str(error).partition("\n\n")[0].removeprefix("Invalid Input Error: ")
-    return "\n".join(message.splitlines()[:2])
+    return "\n".join(re.sub(r":\n\s+", ": ", message).splitlines()[:2])
 
 
 def _create_users(

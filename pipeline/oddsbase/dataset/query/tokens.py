@@ -1,10 +1,17 @@
 """SQL as DuckDB's own lexer reads it, so that no comment or string is taken for code."""
 
+import re
+import string
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import duckdb
+
+from oddsbase.errors import InputError
+
+# DuckDB's parser takes these for spaces, as in SQL pasted from a web page, and its lexer doesn't.
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]")
 
 
 class Token(NamedTuple):
@@ -31,11 +38,16 @@ class Token(NamedTuple):
 
 def tokens_in(sql: str) -> list[Token]:
     """All but the comments."""
-    raw, tokens, start, depth = sql.encode(), [], 0, 0
-    found = duckdb.tokenize(sql)  # its offsets count bytes
-    for (first, kind), (stop, _) in pairwise([(0, None), *found, (len(raw), None)]):
+    plain, tokens, start, depth = _ODD_SPACE.sub(" ", sql), [], 0, 0
+    try:
+        raw = plain.encode()  # DuckDB's offsets count bytes
+    except UnicodeEncodeError as error:
+        raise InputError("The SQL isn't valid text. Save it in a file, and use --file.") from error
+    for (first, kind), (stop, _) in pairwise(
+        [(0, None), *duckdb.tokenize(plain), (len(raw), None)]
+    ):
         piece = raw[first:stop].decode()
-        text = piece.rstrip()
+        text = sql[start : start + len(piece.rstrip(string.whitespace))]
         depth -= text in (")", "]", "}")
         if kind not in (None, duckdb.token_type.comment):
             tokens.append(Token(text, start, depth, kind == duckdb.token_type.string_const))

@@ -38,7 +38,7 @@ def why_empty(statement: str, source: Source, library: Library) -> str | None:
         if totals and not table.covers.shares_a_total(Coverage(tuple(totals))):
             first, is_one = totals[0][0], totals == [(totals[0][0],) * 2]
             subject = f"Total {first} is" if is_one else f"The totals asked for, from {first}, are"
-            remedy = source.remedy("build --help", "shows how to raise its bound")
+            remedy = "`oddsbase build --help` shows how to raise its bound."
             if name in ("tower3", "tower3_orders"):
                 remedy += " three_places(a, b, c) takes any stacks."
             return f"{subject} not built: {name} has {table.coverage}. {remedy}"
