@@ -11,7 +11,7 @@ import duckdb
 from oddsbase.errors import InputError
 
 # DuckDB's parser takes these for spaces, as in SQL pasted from a web page, and its lexer doesn't.
-_ODD_SPACE = re.compile("[\u00a0\u2000-\u200f\u202f\u205f\u2060\u3000\ufeff]")
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200b\u202f\u205f\u2060\u3000\ufeff]")
 
 
 class Token(NamedTuple):
