@@ -147,4 +147,5 @@ def _matrix(turns: Turns) -> Any:
 def _product_seconds(turns: Turns) -> tuple[float, float]:
     """What it costs to multiply equities by Q, as a dense matrix and as a sparse one."""
     size = len(turns.squares)
-    return 0.07e-9 * size**3, 8e-6 + 0.55e-9 * size * int(np.count_nonzero(turns.moves))
+    dense = 0.05e-9 * size**3 + 2.5e-9 * size**2
+    return dense, 8e-6 + 0.55e-9 * size * int(np.count_nonzero(turns.moves))
