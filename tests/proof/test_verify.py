@@ -267,7 +267,8 @@ def test_a_value_that_is_no_number_is_named(value, claim):
 
 PLUGIN = """
 import polars as pl
-from oddsbase.plugin import Column, Equation, Table, Whole
+from oddsbase.plugin import Column, Table, Whole
+from oddsbase.tables.declare import Equation
 
 def residuals(spec, rows):
     win = pl.col("win")
