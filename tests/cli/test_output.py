@@ -131,3 +131,8 @@ def test_a_terminal_is_never_flooded(cli, terminal, format):
     assert 100 < len(result.out.splitlines()) < 320
     assert "first 100 rows" in result.err
     assert len(cli("dice", "d1000", "--format", "csv", "--limit", 500).out.splitlines()) == 501
+
+
+def test_a_whole_number_option_reads_numbers_as_everything_else_does(cli):
+    throws = cli.rows("dice", "d2", "--simulate", "1,500", "--limit", "1k")
+    assert sum(row["count"] for row in throws) == 1500

@@ -115,3 +115,9 @@ def test_distribution(cli):
 )
 def test_refusals(cli, words, cause):
     assert cause in cli.refused(*words.split())
+
+
+def test_a_stack_in_big_blinds_is_that_many_bets(cli):
+    rows = cli.rows("ruin", "2bb", "1bb", "2000", "--bet", 2000)
+    assert [row["stack"] for row in rows] == [4000, 2000, 2000]
+    assert rows[0]["place_3"] == pytest.approx(1 / 7)

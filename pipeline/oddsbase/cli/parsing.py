@@ -1,5 +1,6 @@
 """Typer, set up the same way for every command, and the options that commands share."""
 
+import copy
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from oddsbase.errors import InputError, unknown
+from oddsbase.notation import whole_number
 
 DataOption = Annotated[
     str, typer.Option("--data", envvar="ODDSBASE_DATA", metavar="DIR", help="The dataset's folder.")
@@ -58,6 +60,9 @@ def invoke(name: str, target: Callable[..., Any], arguments: Sequence[str]) -> i
     """Run a function or a group as a command, and return its exit code."""
     command = command_of(target)
     for leaf in [command, *(command.commands.values() if isinstance(command, TyperGroup) else ())]:
+        for parameter in leaf.params:
+            if parameter.type.name.startswith("int"):
+                parameter.type = _in_any_spelling(parameter.type)
         # A script may pass --data to every command, whether or not it reads the dataset.
         if not any("--data" in parameter.opts for parameter in leaf.params):
             leaf.params.extend(command_of(_ignore_data).params)
@@ -108,6 +113,18 @@ def command_of(target: Callable[..., Any]) -> Any:
     app = new_group()
     app.command(context_settings=app.info.context_settings)(target)
     return typer.main.get_command(app)
+
+
+def _in_any_spelling(kind: Any) -> Any:
+    """A whole-number option that also takes 1,000 and 10k."""
+
+    def convert(value: object, *where: object) -> object:
+        number = whole_number(value) if isinstance(value, str) else None
+        return kind.convert(value if number is None else number, *where)
+
+    changed = copy.copy(kind)
+    changed.convert = convert
+    return changed
 
 
 def _ignore_data(data: Annotated[str, typer.Option(hidden=True, expose_value=False)] = "") -> None:

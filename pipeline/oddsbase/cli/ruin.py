@@ -36,7 +36,7 @@ def ruin(
     """Each player's chance of each place, when bets go on until one has all the chips."""
     from oddsbase.ruin.solve import ruin_orders, ruin_places
 
-    players = shared.players_given(stacks, file)
+    players = shared.players_given(stacks, file).in_chips(shared.read_bet(bet))
     options = _options(model, bet, exact, digits, error, seed, method, skill)
     if orders:
         _show_if_not_plain(stacks, players)
@@ -85,7 +85,7 @@ def duration(
         raise InputError(
             "--by-winner gives means to the end. Use it with --until end, and no --distribution."
         )
-    players = shared.players_given(stacks, file)
+    players = shared.players_given(stacks, file).in_chips(shared.read_bet(bet))
     _show_if_not_plain(stacks, players)
     options = _options(model, bet, exact, digits, error, seed, method, skill)
     if by_winner:

@@ -105,26 +105,6 @@ def scaling_limit(
     return figure
 
 
-def convergence(rows: pl.DataFrame, stacks: tuple[int, int, int]) -> Figure:
-    """The gap to the Brownian limit as the stacks grow, from `limit_convergence`."""
-    if len(set(stacks)) == 1:
-        raise InputError("Equal stacks are at their limit already. Give stacks that differ.")
-    figure = new_figure(10, 4)
-    figure.suptitle("Convergence to the Brownian limit at {}:{}:{}".format(*stacks))
-    left, right = figure.subplots(1, 2)
-    totals, gaps = rows["total"].to_numpy(), rows["max_abs_gap"].to_numpy()
-    left.loglog(totals, gaps, "o", color=BLUE, markersize=4, label="largest gap of a player")
-    middle = len(totals) // 2
-    slope = gaps[middle] * (totals[middle] / totals) ** 4
-    left.loglog(totals, slope, color=GREY, linewidth=1, label="S⁻⁴")
-    left.set(xlabel="Total chips, S", ylabel="Gap in the chance of first ruin")
-    left.legend()
-    right.axhline(4, color=GREY, linewidth=1)
-    right.plot(totals, rows["observed_order"].to_numpy(), "o-", color=BLUE, markersize=4)
-    right.set(xlabel="Total chips, S", ylabel="Observed order")
-    return figure
-
-
 def rare_ruin(rows: pl.DataFrame, stacked: bool = False) -> Figure:
     """The leader's ruin from (S − 2, 1, 1), from `rare_ruin`."""
     title = "The leader's rare ruin, against two players with a chip each"
