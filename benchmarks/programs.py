@@ -145,6 +145,18 @@ def look_up(rounds: int, folder: Path) -> Iterator[Result]:
     )
 
 
+def idle_build(rounds: int, folder: Path) -> Iterator[Result]:
+    small = folder.with_name("small")
+    commands = [
+        [ODDSBASE, "build", "--no-prefect", *TOWERS, "--max-total", bound, "--data", data]
+        for data, bound in ((folder, BOUND), (small, 20))
+    ]
+    for command in commands:
+        run(*command)
+        require("Nothing to do" in run(*command).output, "on whether there is work")
+    yield _starts(f"Idle build at {BOUND:,}", "one at 20", *commands, "nothing to do", rounds)
+
+
 def start_up(rounds: int) -> Iterator[Result]:
     numpy = [sys.executable, "-c", "import numpy"]
     for words in (["--help"], ["odds", "35%"]):

@@ -4,7 +4,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import distant
 import programs
+import proofs
+import querying
+import released
+import sampler
+import snakes
 import solvers
 from threadpoolctl import threadpool_limits
 from timing import HEADER
@@ -22,18 +28,31 @@ def main() -> None:
             "lookup": lambda rounds: programs.look_up(rounds, large),
             "startup": programs.start_up,
             "default": lambda rounds: programs.default_build(rounds, Path(scratch)),
+            "idle": lambda rounds: programs.idle_build(rounds, large),
+            "sampler": lambda rounds: sampler.beside_released(rounds, options.sheet),
+            "matches": snakes.matches_and_jumps,
+            "exports": querying.exports,
+            "stacks": querying.any_stacks,
+            "distant": lambda rounds: distant.distant_look_up(rounds, large),
+            "proofs": lambda rounds: proofs.checks(rounds, large),
             "queries": lambda _: programs.query_costs(large),
             "accuracy": lambda _: solvers.accuracy(),
         }
         parser = argparse.ArgumentParser(description=__doc__)
         parser.add_argument("--only", action="append", choices=benchmarks, help="repeatable")
         parser.add_argument("--rounds", type=int, default=3, help="timings of each (default: 3)")
+        parser.add_argument(
+            "--sheet", type=Path, help="real tables for the sampler, as for `score`"
+        )
+        parser.add_argument("--released", action="store_true", help="run the last release's too")
         options = parser.parse_args()
         print(HEADER)
         with threadpool_limits(1):
             for name in options.only or benchmarks:
                 for line in benchmarks[name](max(options.rounds, 1)):
                     print(line, flush=True)
+                if options.released and name in released.ITS_BENCHMARKS:
+                    print(*released.its_rows(name, options.rounds), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

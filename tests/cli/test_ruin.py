@@ -118,6 +118,6 @@ def test_refusals(cli, words, cause):
 
 
 def test_a_stack_in_big_blinds_is_that_many_bets(cli):
-    rows = cli.rows("ruin", "2bb", "1bb", "2000", "--bet", 2000)
+    rows = cli.rows("ruin", "2bb", "1bb", "1bb", "--bet", 2000)
     assert [row["stack"] for row in rows] == [4000, 2000, 2000]
     assert rows[0]["place_3"] == pytest.approx(1 / 7)
