@@ -12,7 +12,7 @@ import numpy as np
 from oddsbase.deals.equity import equities
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.answers import FORMULA, UncertaintyKind
-from oddsbase.ruin.method import OutOfReachError
+from oddsbase.ruin.method import QUICK_SECONDS, OutOfReachError
 from oddsbase.ruin.request import Request
 from oddsbase.ruin.rules import Rule, Seats
 from oddsbase.ruin.sampled.plans import MAX_SECONDS
@@ -114,7 +114,6 @@ def _from_chains(request: Request) -> Worth | None:
     """One chain holds every state with the same players left. None if that is too large."""
     from oddsbase.ruin.chains import questions, sizing
     from oddsbase.ruin.chains.methods import CHAIN, ROUNDING
-    from oddsbase.ruin.choice import QUICK_SECONDS
 
     if not CHAIN.takes(request) or sizing.seconds(request) > QUICK_SECONDS:
         return None

@@ -23,7 +23,7 @@ def heat_map(bubble: Bubble, names: Sequence[str], stacks: Sequence[float]) -> F
     known = grids[grids > 0]
     norm = LogNorm(known.min(initial=1.0), known.max(initial=1.5))
     side = float(np.clip(0.48 * len(seats), 3, 7))
-    figure = new_figure(2 * side + 2.6, side + 1.9)
+    figure = new_figure(2 * side + 2.6, side + 1.3)
     labels = [plain(names[seat - 1]) for seat in seats]
     panels = figure.subplots(1, 2, sharey=True)
     for axes, grid, title in zip(

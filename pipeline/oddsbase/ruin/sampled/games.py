@@ -44,6 +44,7 @@ class Croupier:
             stage_of=stage_of.astype(np.int64),
             quantiles=_quantiles(),
             rows=np.zeros((ROWS, players)),
+            sums=np.zeros((HEDGES, players)),
             seats=np.zeros(players, np.int64),
         )
 

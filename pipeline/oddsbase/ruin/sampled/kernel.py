@@ -10,7 +10,6 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from oddsbase.markov.arrays import Floats
 from oddsbase.ruin.sampled.layout import HEDGES, Games, Play
@@ -20,7 +19,7 @@ _Key = np.uint64
 _U = np.uint64
 
 # Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
-_SECONDS_A_ROUND, _SECONDS_A_SEAT, _SECONDS_A_BINOMIAL = 4e-9, 5e-9, 6e-8
+_SECONDS_A_ROUND, _SECONDS_A_SEAT, _SECONDS_A_BINOMIAL = 4e-9, 4.5e-9, 6e-8
 _LONGEST_LEAP = 1e17
 # The first of `Play.rows`, which have a column for each player left. A move sets the luck, which is
 # each stack's change less its mean change, and the spread, which has the mean of the luck's square.
@@ -68,13 +67,16 @@ def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -
                     length = _rounds(how, chips, live, centred, second, key)
                     seconds += _SECONDS_A_ROUND * length
                 if games.hedges.size:
-                    _hedge(how, games.hedges, game, live)
+                    _hedge(how, live)
                 for i in range(live):
                     left -= chips[i] <= 0
                 rounds += length
-                seconds += _SECONDS_A_SEAT * (live + 4)
-            kept = 0
+                seconds += _SECONDS_A_SEAT * (live + 16)
+            kept, at = 0, how.stage_of[live] * HEDGES
             for i in range(live):
+                for kind in range(HEDGES if games.hedges.size else 0):
+                    games.hedges[game, seats[i], at + kind] += how.sums[kind, i]
+                    how.sums[kind, i] = 0
                 if chips[i] > 0:
                     chips[kept], seats[kept] = chips[i], seats[i]
                     kept += 1
@@ -126,7 +128,7 @@ def _is_deep(chips: Floats, live: int, deep: Floats, ranks: int) -> bool:
 
 
 @_compiled
-def _hedge(how: Play, hedges: NDArray[np.float32], game: int, live: int) -> None:
+def _hedge(how: Play, live: int) -> None:
     """Add a move's luck to each player's sums. Its weights were known before, so the means are 0.
 
     The sums are the terms of a Taylor series of the player's equity, in units of the mean stack.
@@ -138,7 +140,7 @@ def _hedge(how: Play, hedges: NDArray[np.float32], game: int, live: int) -> None
         how.rows[_SPREAD],
         how.rows[4],
     )
-    unit, at = live / how.total, how.stage_of[live] * HEDGES
+    unit, sums = live / how.total, how.sums
     all_slopes = all_bends = 0.0
     for i in range(live):
         size = before[i] = before[i] * unit
@@ -148,14 +150,14 @@ def _hedge(how: Play, hedges: NDArray[np.float32], game: int, live: int) -> None
         all_slopes += weight[i] * luck[i]
         all_bends += spread[i]
     for i in range(live):
-        sums, size, slope = hedges[game, how.seats[i]], before[i], weight[i] * luck[i]
-        sums[at] += luck[i]
-        sums[at + 1] += slope
-        sums[at + 2] += slope * weight[i]
-        sums[at + 3] += spread[i]
-        sums[at + 4] += all_slopes * size
-        sums[at + 5] += all_slopes * size * weight[i]
-        sums[at + 6] += all_bends * size * weight[i]
+        size, slope = before[i], weight[i] * luck[i]
+        sums[0, i] += luck[i]
+        sums[1, i] += slope
+        sums[2, i] += slope * weight[i]
+        sums[3, i] += spread[i]
+        sums[4, i] += all_slopes * size
+        sums[5, i] += all_slopes * size * weight[i]
+        sums[6, i] += all_bends * size * weight[i]
 
 
 @_compiled
@@ -165,8 +167,8 @@ def _rounds(how: Play, chips: Floats, live: int, centred: bool, second: float, k
     most = 1 + int(live * min((second / how.bet) ** 2 / 12 + 0.15, 64))
     for played in range(most):
         bits = _draw(key, 2 * played + 1)
-        a = np.int64((bits >> _U(32)) * _U(live) >> _U(32))
-        b = np.int64((bits & _U(0xFFFFFFFF)) * _U(live - 1) >> _U(32))
+        a = int(np.int64((bits >> _U(32)) * _U(live) >> _U(32)))
+        b = int(np.int64((bits & _U(0xFFFFFFFF)) * _U(live - 1) >> _U(32)))
         if centred:
             a, b = (live - 1, b) if bits >> _U(63) else (b, live - 1)
         else:
@@ -305,5 +307,5 @@ def _part_before_ruin(how: Play, start: float, end: float, variance: float, bits
     beyond = max(abs(end), 1e-9 * start)
     half = how.quantiles[0, bits & _U(0xFFFF)] ** 2 * variance / (2 * start * beyond)
     ratio = 1 + half + math.sqrt(half * (half + 2))
-    odds = start / beyond * (1 / ratio if _uniform(bits) * (1 + ratio) < ratio else ratio)
+    odds: float = start / beyond * (1 / ratio if _uniform(bits) * (1 + ratio) < ratio else ratio)
     return odds / (1 + odds)

@@ -33,6 +33,7 @@ class Play(NamedTuple):
     """For each number of players left, which sums take the luck."""
     quantiles: NDArray[np.float32]
     rows: Floats
+    sums: Floats
     seats: NDArray[np.int64]
 
 

@@ -45,7 +45,7 @@ def sample_rounds_by_winner(
     rule: Rule, stacks: Seats, error: float | None, seed: int
 ) -> tuple[Sample, Sample]:
     """Each player's chance of winning, and the mean rounds if they do: NaN if they never did."""
-    sums = _Sums(rule, stacks, error, seed, True, lambda stacks: 1.0 * (stacks > 0))
+    sums = _Sums(rule, stacks, error, seed, True, np.sign)
     count, wins = sums.games, sums.weights / sums.weights.sum()
     spread = np.sqrt(np.maximum(sums.products[0] - sums.weights**2 / count, 0) + 1) / count
     means, errors = sums.means, sums.means * sums.relative_errors()
@@ -114,7 +114,7 @@ class _Sums:
             going = np.flatnonzero(~over)
             copies = min(round(count / max(len(going), 1)), _MOST_COPIES)
             kept = going.repeat(max(copies, 1))
-            games, origin = Games(*(rows[kept] for rows in games)), origin[kept]
+            games, origin = Games._make(rows[kept] for rows in games), origin[kept]
             weight, ceiling = weight / max(copies, 1), 2 * ceiling
         self.games += count
         self.weights += weights.sum(axis=0)

@@ -2,7 +2,7 @@
 
 Whether a player finishes in the first r places is decided on the scale of the r-th largest stack.
 If that stack is M bets, the limit's chance is off by less than a constant over M², or over M where
-everyone antes, which is lopsided. The constants are measured, with a margin: see docs/models.md.
+everyone antes, which is lopsided. The constants are measured, with a margin: see docs/methods.md.
 """
 
 from collections.abc import Sequence
