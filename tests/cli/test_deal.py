@@ -195,3 +195,11 @@ def test_a_batch_on_all_cores_has_the_prices_of_single_deals(cli):
     for stacks, row in list(zip(tables, read_csv("o.csv"), strict=True))[::11]:
         alone = [x["ruin_equity"] for x in cli.rows("deal", *stacks, *words)]
         assert [float(row[f"ruin_equity_{n}"]) for n in range(1, 6)] == alone
+
+
+@pytest.mark.parametrize("command", ["deal", "bubble"])
+def test_stacks_in_big_blinds_are_so_many_bets(cli, command):
+    words = "--prizes", "50/30/20", "--bet", 2000
+    assert cli.rows(command, "4bb", "3bb", "1.5bb", *words) == cli.rows(
+        command, 8000, 6000, 3000, *words
+    )

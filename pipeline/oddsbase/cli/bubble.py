@@ -50,8 +50,10 @@ def _find(
     """
     from oddsbase.deals.bubble import bubble_factors
 
-    players, paid = table_given(stacks, file, None if prizes is None else read_prizes(prizes))
     stake, wanted = shared.read_bet(bet), shared.read_error(error)
+    players, paid = table_given(
+        stacks, file, None if prizes is None else read_prizes(prizes), stake
+    )
     notice(f"{what_was_read(players, paid, stake)}.")
     found = bubble_factors(
         players.stacks, paid.amounts, model=model, bet=stake, error=wanted, seed=seed

@@ -85,7 +85,7 @@ def _deal(
             raise InputError("--batch takes the stacks from its sheet. Leave out the others.")
         price_sheet(batch, terms, output)
         return
-    players, paid = table_given(stacks, file, terms.prizes)
+    players, paid = table_given(stacks, file, terms.prizes, terms.bet)
     terms, percent = terms._replace(prizes=paid), "%" * paid.in_percent
     names = players.names or [f"player {seat}" for seat in range(1, len(players.stacks) + 1)]
     result: Deal | Comparison

@@ -52,10 +52,10 @@ class PrizesCommand(TyperCommand):
 
 
 def table_given(
-    stacks: Sequence[str] | None, file: Path | None, paid: Prizes | None
+    stacks: Sequence[str] | None, file: Path | None, paid: Prizes | None, bet: Fraction
 ) -> tuple[Players, Prizes]:
     """A file of players may list the prizes too."""
-    players = shared.players_given(stacks, file)
+    players = shared.players_given(stacks, file).in_chips(bet)
     if paid and players.prizes and paid != players.prizes:
         notice("--prizes is used, not the file's prizes.")
     if not (paid := paid or players.prizes):

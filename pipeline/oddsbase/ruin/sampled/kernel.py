@@ -6,7 +6,7 @@ alone, so all the compiled code is here. Import it only when there are games to 
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar
 
 import numba
 import numpy as np
@@ -26,10 +26,14 @@ _LONGEST_LEAP = 1e17
 _CHIPS, _BEFORE, _LUCK, _SPREAD = range(4)
 
 
-def _compiled(function: _Function) -> _Function:
-    # Nothing here allocates, so it needs none of Numba's slow counting of references.
-    compiler = numba.njit(cache=True, error_model="numpy", forceinline=True, _nrt=False)
-    return cast(_Function, compiler(function))
+class _Compiler(Protocol):
+    def __call__(self, function: _Function) -> _Function: ...
+
+
+# Nothing here allocates, so it needs none of Numba's slow counting of references.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_compiled: _Compiler = numba.njit(cache=True, **_OPTIONS)
+_inlined: _Compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
 @_compiled
@@ -91,7 +95,7 @@ def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -
     return seconds
 
 
-@_compiled
+@_inlined
 def _draw(key: _Key, count: int) -> _Key:
     """64 random bits: an output of SplitMix64 (Steele, Lea and Flood, 2014)."""
     bits = key + _U(count + 1) * _U(0x9E3779B97F4A7C15)
@@ -100,12 +104,12 @@ def _draw(key: _Key, count: int) -> _Key:
     return bits ^ (bits >> _U(31))
 
 
-@_compiled
+@_inlined
 def _uniform(bits: _Key) -> float:
     return float(np.int64(bits >> _U(11))) * 2.0**-53
 
 
-@_compiled
+@_inlined
 def _extremes(chips: Floats, live: int) -> tuple[float, float, float]:
     """The shortest stack, the next, and the largest."""
     least, second, most = math.inf, math.inf, 0.0
@@ -115,7 +119,7 @@ def _extremes(chips: Floats, live: int) -> tuple[float, float, float]:
     return least, second, most
 
 
-@_compiled
+@_inlined
 def _is_deep(chips: Floats, live: int, deep: Floats, ranks: int) -> bool:
     """Whether the largest stack has `deep[0]`, the next `deep[1]`, and so on for so many ranks."""
     for rank in range(ranks - 1, -1, -1):
@@ -127,7 +131,7 @@ def _is_deep(chips: Floats, live: int, deep: Floats, ranks: int) -> bool:
     return True
 
 
-@_compiled
+@_inlined
 def _hedge(how: Play, live: int) -> None:
     """Add a move's luck to each player's sums. Its weights were known before, so the means are 0.
 
@@ -160,7 +164,7 @@ def _hedge(how: Play, live: int) -> None:
         sums[6, i] += all_bends * size * weight[i]
 
 
-@_compiled
+@_inlined
 def _rounds(how: Play, chips: Floats, live: int, centred: bool, second: float, key: _Key) -> float:
     """Play a short run of rounds between pairs, or until a ruin. Gives how many."""
     luck, spread, seats = how.rows[_LUCK], how.rows[_SPREAD], how.seats
@@ -189,7 +193,7 @@ def _rounds(how: Play, chips: Floats, live: int, centred: bool, second: float, k
     return float(most)
 
 
-@_compiled
+@_inlined
 def _leap(
     how: Play, chips: Floats, live: int, least: float, rng: np.random.Generator
 ) -> tuple[float, float]:
@@ -234,7 +238,7 @@ def _leap(
     return float(int(safe)), work
 
 
-@_compiled
+@_inlined
 def _stride(how: Play, chips: Floats, live: int, centred: bool, second: float, key: _Key) -> float:
     """Follow the Brownian motion that has a round's covariance. Gives the rounds that this took.
 
@@ -279,7 +283,7 @@ def _stride(how: Play, chips: Floats, live: int, centred: bool, second: float, k
     return part * (size / how.bet) ** 2 / a_round
 
 
-@_compiled
+@_inlined
 def _normal_step(
     how: Play, step: Floats, reach: Floats, live: int, centred: bool, size: float, key: _Key
 ) -> None:
@@ -298,7 +302,7 @@ def _normal_step(
         step[i] = (step[i] - mean) * scale
 
 
-@_compiled
+@_inlined
 def _part_before_ruin(how: Play, start: float, end: float, variance: float, bits: _Key) -> float:
     """When a Brownian bridge that touches zero first does, as a part of its length.
 
