@@ -87,7 +87,8 @@ def _limit(manifest: Manifest, db: DuckDBPyConnection) -> Iterator[Finding]:
         "Deep stacks reach a limit, and it isn't ICM",
         f"With 3, 2 and 1 chips, the leader goes out first {first['first_out_1']:.2%} of the time."
         f" As those stacks are multiplied, that settles at {limit:.2%}, the value for Brownian"
-        f" motion: twice the chips leave a sixteenth of the gap. ICM says {icm:.0%} at any depth.",
+        f" motion: twice the chips leave about a sixteenth of the gap. ICM says {icm:.0%} at any"
+        " depth.",
         query,
         scaling_limit(rows, (3, 2, 1), stacked=True),
         "The leader's chance of going out first as the stacks grow, beside its limit and ICM.",

@@ -27,7 +27,7 @@ def write_page(folder: Path, edition: Edition, connection: duckdb.DuckDBPyConnec
     from oddsbase.release.page.findings import write_findings  # Matplotlib is slow to import
 
     assets, manifest = folder / ASSETS, edition.manifest
-    assets.mkdir()
+    assets.mkdir(exist_ok=True)  # a plugin may have a table of that name
     _write_catalog(folder, manifest)
     _write_dictionary(folder, edition)
     example = "tower3" if "tower3" in manifest.tables else next(iter(manifest.tables))

@@ -3,7 +3,7 @@
 import { icmEquities } from "./icm.mjs";
 import { bigSum, sum } from "./lists.mjs";
 import { apportion } from "./money.mjs";
-import { chainFirstOut, firstOut, LARGEST_CHAIN_TOTAL, threeEquities } from "./three.mjs";
+import { chainFirstOut, firstOut, isSmallChain, threeEquities } from "./three.mjs";
 
 /** Those who still have chips, and the prizes that they play for, as floats. */
 export function gameOf(table) {
@@ -13,7 +13,7 @@ export function gameOf(table) {
 
 /** Ruin equity and, for three, the chances of going out first. Null if it has to be sampled. */
 export function exactRuin({ stacks, bet, prizes }) {
-  if (stacks.length === 3 && (bet === 1 || sum(stacks) <= LARGEST_CHAIN_TOTAL)) {
+  if (stacks.length === 3 && (bet === 1 || isSmallChain(stacks, bet))) {
     const outFirst = bet === 1 ? firstOut(stacks) : chainFirstOut(stacks, bet);
     return { equities: threeEquities(stacks, outFirst, prizes), outFirst };
   }

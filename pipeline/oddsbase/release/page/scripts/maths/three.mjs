@@ -6,7 +6,6 @@ const SUMMED_TOTAL = 3000; // up to here the whole series is short
 const SMOOTH_STACK = 1000; // with a middle stack of this, the limit is right to rounding
 const DIXON_SIDE = 1.76663875028545; // Γ(1/3)² / 3Γ(2/3)
 const DIXON_SERIES = dixonSeries(26);
-export const LARGEST_CHAIN_TOTAL = 120;
 
 /** Each player's chance of being ruined first, with bets of one chip, to about 1e-13. */
 export function firstOut(stacks) {
@@ -39,6 +38,9 @@ export function limitFirstOut(stacks) {
   const second = (3 * Math.atan2(image[1], image[0])) / Math.PI;
   return seated(stacks, Math.atan2(up, 1 - across) / Math.PI, second);
 }
+
+/** Whether `chainFirstOut` is quick. Its states grow with the chips, and its sweeps with the bets. */
+export const isSmallChain = (stacks, bet) => sum(stacks) ** 2 / bet <= 10_000 && bet <= 100;
 
 /** The same for a few chips and any bet, which a shorter stack cuts. It sweeps the whole chain. */
 export function chainFirstOut(stacks, bet) {

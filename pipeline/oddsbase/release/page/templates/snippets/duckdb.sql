@@ -1,4 +1,5 @@
 SET VARIABLE release = '{{ base }}';
-ATTACH '{{ base }}{{ catalog }}' AS oddsbase (READ_ONLY);
+ATTACH '{{ base }}{{ catalog }}'
+    AS oddsbase (READ_ONLY);
 USE oddsbase;  -- every table, view and named query
 FROM {{ table }};
