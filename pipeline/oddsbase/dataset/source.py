@@ -66,6 +66,9 @@ class Source:
         """Why a read failed, if more is known than DuckDB says."""
         return None
 
+    def abandon_reads(self) -> None:
+        """Stop waiting for a host, so that an interrupted query can end."""
+
     @cached_property
     def _pins(self) -> list[Pin]:
         return []

@@ -152,7 +152,7 @@ def _checked(connection: duckdb.DuckDBPyConnection, statement: str) -> str:
 @contextmanager
 def _session(source: Source, sql: str, library: Library) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection for one command, which Ctrl-C stops, and whose errors are put plainly."""
-    with source.new_connection() as connection, interruptible(connection):
+    with source.new_connection() as connection, interruptible(connection, source.abandon_reads):
         connection.execute("SET python_enable_replacements = false")
         # DuckDB would draw its bar among the results. Where it can't draw one, even this SET fails.
         if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall()[0][0]:

@@ -1,7 +1,7 @@
 """Stream a query's rows, in their order and in little memory, however many there are."""
 
-import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,16 +21,16 @@ _NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "dou
 
 
 def in_little_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], T]) -> T:
-    """Some steps, such as a huge list(), can't spill. Those then get the memory that they need."""
-    [(usual,)] = connection.execute("SELECT current_setting('memory_limit')").fetchall()
-    if (os.cpu_count() or 1) > MAX_THREADS:
-        connection.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
-    try:
-        connection.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
-        return work()
-    except duckdb.OutOfMemoryException:
-        connection.execute(f"SET memory_limit = {literal(usual)}")
-        return work()
+    """A long sort may fit only on one thread. A step that can't spill gets all that it needs."""
+    [(memory, threads)] = connection.execute(
+        "SELECT current_setting('memory_limit'), current_setting('threads')"
+    ).fetchall()
+    for fewer in min(threads, MAX_THREADS), 1:
+        with suppress(duckdb.OutOfMemoryException):
+            connection.execute(f"SET threads = {fewer}; SET memory_limit = '{MEMORY_LIMIT}'")
+            return work()
+    connection.execute(f"SET threads = {threads}; SET memory_limit = {literal(memory)}")
+    return work()
 
 
 def streamed(
@@ -47,7 +47,8 @@ def streamed(
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             # As DuckDB's own error it would start the query again, and repeat the rows so far.
             cause = str(error).partition("\n")[0]
-            raise OddsbaseError(f"The rows stop short: {cause}\nRun it again.") from error
+            remedy = "Run it again. For more memory, begin with SET memory_limit = '4GB';"
+            raise OddsbaseError(f"The rows stop short: {cause}\n{remedy}") from error
 
     return batches()
 

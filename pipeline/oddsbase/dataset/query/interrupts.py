@@ -4,7 +4,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import duckdb
@@ -21,7 +21,9 @@ def tidy_on_sigterm() -> Iterator[None]:
 
 
 @contextmanager
-def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
+def interruptible(
+    connection: duckdb.DuckDBPyConnection, on_signal: Callable[[], None]
+) -> Iterator[None]:
     """Python runs no signal handler until DuckDB returns, so a thread makes it return."""
     if threading.current_thread() is not threading.main_thread():
         yield
@@ -34,6 +36,7 @@ def interruptible(connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
         while number := hear.recv(1):
             if number[0] in (signal.SIGINT, signal.SIGTERM):
                 heard.append(number[0])
+                on_signal()
                 # Again and again, because a query that is only starting forgets an interrupt.
                 while not finished.wait(0.02):
                     connection.interrupt()
