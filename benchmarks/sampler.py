@@ -1,26 +1,22 @@
 """The sampler beside that of commit 3a88391, at equal uncertainty, in CPU time on one thread.
 
-To use real tables, give this file a sheet that `oddsbase score` reads.
+Its real tables come from `--sheet`, a file that `oddsbase score` reads.
 """
 
-import argparse
-import io
 import json
 import os
 import subprocess
 import sys
-import tarfile
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from timing import HEADER, Result, require
+from released import RELEASED, environment_for, released_source
+from timing import Result, require
 
 from oddsbase.blas import ONE_THREAD
 from oddsbase.readers.results import read_results
 
-RELEASED = "3a88391"
 ERROR = 1e-4
 ROOT = Path(__file__).parents[1]
 
@@ -47,20 +43,16 @@ json.dump(rows, sys.stdout)
 Table = tuple[list[float], list[float]]
 
 
-def beside_released(rounds: int, sheet: Path | None = None, each: int = 2) -> Iterator[Result]:
+def beside_released(rounds: int, sheet: Path | None = None) -> Iterator[Result]:
     """Tables of five to ten, at a bet of one chip and at about a thirtieth of the mean stack."""
-    tables = _from_sheet(sheet, each) if sheet else [(STACKS[:n], PRIZES[:n]) for n in range(5, 11)]
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["git", "archive", RELEASED, "pipeline"]
-        archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
-        with tarfile.open(fileobj=io.BytesIO(archive)) as source:
-            source.extractall(folder, filter="data")
+    tables = _from_sheet(sheet) if sheet else [(STACKS[:n], PRIZES[:n]) for n in range(5, 11)]
+    with released_source() as released:
         for label, bet in (
             ("one chip", lambda stacks: 1),
             ("a big blind", lambda stacks: float(f"{np.mean(stacks) / 30:.1g}")),
         ):
             work = [(stacks, prizes, bet(stacks)) for stacks, prizes in tables]
-            runs = [[_priced(x, work) for x in (ROOT, Path(folder))] for _ in range(rounds)]
+            runs = [[_priced(x, work) for x in (ROOT, released)] for _ in range(rounds)]
             ours, theirs = ([run[side][0] for run in runs] for side in (0, 1))
             (values, errors), (old_values, old_errors) = (side[1].T for side in runs[-1])
             apart = np.abs((values - old_values) / np.hypot(errors, old_errors)).max()
@@ -79,7 +71,7 @@ def _priced(root: Path, tables: list) -> tuple[float, np.ndarray]:
     done = subprocess.run(
         [sys.executable, "-c", PRICE],
         input=json.dumps([tables, ERROR]),
-        env=os.environ | ONE_THREAD | {"PYTHONPATH": str(root / "pipeline")},
+        env=os.environ | ONE_THREAD | environment_for(root),
         stdout=subprocess.PIPE,
         text=True,
         check=True,
@@ -89,23 +81,12 @@ def _priced(root: Path, tables: list) -> tuple[float, np.ndarray]:
     return seconds, np.vstack([shares for _, shares in rows])
 
 
-def _from_sheet(sheet: Path, each: int) -> list[Table]:
-    """So many of each size, at random, of those that weren't settled by a deal."""
+def _from_sheet(sheet: Path) -> list[Table]:
+    """Two of each size, at random, of those that weren't settled by a deal."""
     tables = [x for x in read_results(sheet) if x.prizes_by_place == sorted(x.prizes)[::-1]]
     shuffled = [tables[i] for i in np.random.default_rng(0).permutation(len(tables))]
     return [
         ([*map(float, table.stacks)], [*map(float, table.prizes_by_place)])
         for players in range(5, 11)
-        for table in [x for x in shuffled if len(x.stacks) == players][:each]
+        for table in [x for x in shuffled if len(x.stacks) == players][:2]
     ]
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sheet", nargs="?", type=Path)
-    parser.add_argument("--each", type=int, default=2, help="tables of each size (default: 2)")
-    parser.add_argument("--rounds", type=int, default=3, help="timings of each (default: 3)")
-    options = parser.parse_args()
-    print(HEADER)
-    for line in beside_released(options.rounds, options.sheet, options.each):
-        print(line, flush=True)

@@ -55,6 +55,7 @@ def test_the_prizes_may_come_first_or_be_one(cli):
     assert cli.rows("deal", 3, 1, "--prizes", "100")[0]["ruin_equity"] == 75
 
 
+@pytest.mark.slow
 def test_ten_players_get_ruin_equity_and_equal_stacks_get_equal_money(cli):
     stacks = ["9M", "9M", "4,000,001", *["2M"] * 7]
     rows = cli.rows("deal", *stacks, "--prizes", "500/300/200", "--error", "0.2%")

@@ -28,7 +28,7 @@ def column(result, kind):
         ((1, 1, 1), USUAL, {"hold_back": 10}, [30, 30, 30]),
         ((1, 2, 1), USUAL, {}, [30.83, 38.34, 30.83]),  # the odd cent goes to the larger stack
         ((1, 1, 1), USUAL, {}, [33.34, 33.33, 33.33]),  # and then to the earlier seat
-        ([9] * 20, range(20, 0, -1), {}, [10.5] * 20),
+        pytest.param([9] * 20, range(20, 0, -1), {}, [10.5] * 20, marks=pytest.mark.slow),
     ],
 )
 def test_cases_that_calculators_get_wrong(stacks, prizes, options, by_icm):
@@ -60,12 +60,14 @@ def test_nobody_is_worth_more_than_first_prize():
     assert column(result, "ruin_equity") == column(result, "icm_equity") == [50, 25, 25]
 
 
+@pytest.mark.slow
 def test_five_players_add_up_to_the_cent():
     result = deal((15000, 12000, 10000, 6000, 500), (228, 142.5, 85.5, 57, 57), error=0.002)
     for kind in KINDS:
         assert str(sum(getattr(share, kind) for share in result.shares)) == "570.00"
 
 
+@pytest.mark.slow
 @given(
     st.lists(st.sampled_from([0, 1, 1, 5, 777, 10**6, 10**12]), min_size=2, max_size=3).filter(any),
     st.lists(st.integers(1, 10**9), min_size=1, max_size=4),

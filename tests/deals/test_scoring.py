@@ -93,13 +93,14 @@ def test_the_figure_shows_each_model_s_bias(cli):
     assert axes.containers[0].lines[0].get_ydata().tolist() == pytest.approx([-0.1, 0.05, 0])
 
 
+@pytest.mark.slow
 def test_a_sheet_as_people_save_it(tmp_path):
     (tmp_path / "plain.csv").write_text(SHEET)
     expected = read_results(tmp_path / "plain.csv")
     (tmp_path / "saved.csv").write_text(
         "Our results\r\n\r\nName;Finish;Chip Count;Event;Prize (€)\r\nAnn;2nd;2.000;a;30,00 €\r\n"
         "Di;1;3.000;b;70\r\nBo;1st;1k;a;50\r\nCy;3.;1.000;a;20\r\nEd;2;1000;b;30\r\n"
-        "Total;;8.000;;200\r\n",
+        "Total;9;8.000;;200\r\n",
         encoding="utf-16",
     )
     frame = pl.read_csv(tmp_path / "plain.csv")
@@ -118,6 +119,7 @@ def test_a_sheet_as_people_save_it(tmp_path):
         ("b,1000,2", "b,1,000,2", "line 6: It has more cells"),
         ("b,1000,2", "b,lots,2", "line 6: 'lots' is not a stack"),
         ("b,1000,2,30", "b,1000,2,30%", "as a percentage, or none"),
+        ("a,2000,2,30", "a,2000,2,n/a", "line 2: Place 2 has no prize"),
         ("place", "seat", "no columns for the place"),
     ],
 )

@@ -39,7 +39,7 @@ class FinishedTable:
         for index, place in enumerate(ranked):
             if place != index + 1 and (index == 0 or place != ranked[index - 1]):
                 raise InputError(
-                    f"{self.label} has {len(ranked)} players, with place {place} where {index + 1} "
+                    f"{self.label} has place {place} where {index + 1} "
                     "is due. Count places from 1, and give a row for everyone who was still in."
                 )
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
@@ -33,7 +33,7 @@ _HEADS = {
 def read_results(file: str | os.PathLike[str]) -> list[FinishedTable]:
     """The tables in a CSV, Parquet or Excel file whose columns include table, stack, place, prize.
 
-    A table's rows needn't be together. An empty prize is 0.
+    A table's rows needn't be together. An empty prize is 0, below the last place paid.
     """
     path = Path(file)
     sheet = _parquet(path) if path.suffix.lower() == ".parquet" else _text(path)
@@ -43,8 +43,10 @@ def read_results(file: str | os.PathLike[str]) -> list[FinishedTable]:
         decimal_mark({row.cell(x) for row in sheet.body}, sheet.likely_mark) for x in (stack, prize)
     ]
     by_table, unused = defaultdict[str, list[Row]](list), list(sheet.titles)
+    sizes = Counter(row.cell(table) for row in sheet.body)
     for row in sheet.body:
-        is_summary = not row.cell(place) and is_total(next(filter(None, row.cells), ""))
+        is_no_player = not row.cell(place) or sizes[row.cell(table)] == 1
+        is_summary = is_no_player and is_total(next(filter(None, row.cells), ""))
         if is_summary or not any(row.cell(x) for x in (stack, place, prize)):
             unused.append(row)
         else:
@@ -68,6 +70,13 @@ def read_results(file: str | os.PathLike[str]) -> list[FinishedTable]:
 
     def finished(name: str, rows: list[Row]) -> FinishedTable:
         stacks, places, prizes = zip(*map(player, rows), strict=True)
+        last_paid = max((at for at, won in zip(places, prizes, strict=True) if won), default=0)
+        for row, at in zip(rows, places, strict=True):
+            if at < last_paid and is_empty(row.cell(prize)):
+                raise InputError(
+                    f"{path}, line {row.line}: Place {at} has no prize, but place {last_paid} has. "
+                    "Give it, or 0."
+                )
         try:
             common_unit([row.cell(stack) for row in rows], "stack")
             common_unit([row.cell(prize) for row in rows], "prize")

@@ -6,7 +6,8 @@ alone, so all the compiled code is here. Import it only when there are games to 
 
 import math
 from collections.abc import Callable
-from typing import Any, Protocol, TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -26,17 +27,23 @@ _LONGEST_LEAP = 1e17
 _CHIPS, _BEFORE, _LUCK, _SPREAD = range(4)
 
 
-class _Compiler(Protocol):
-    def __call__(self, function: _Function) -> _Function: ...
-
-
 # Nothing here allocates, so it needs none of Numba's slow counting of references.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-_compiled: _Compiler = numba.njit(cache=True, **_OPTIONS)
-_inlined: _Compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
-@_compiled
+def _cached(function: _Function) -> _Function:
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles it again
+        compiled.enable_caching()
+    return cast(_Function, compiled)
+
+
+def _inlined(function: _Function) -> _Function:
+    compiler = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(_Function, compiler(function))
+
+
+@_cached
 def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -> float:
     """Play each row of `games` on from its stacks, and give the seconds of work.
 
