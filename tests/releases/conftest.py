@@ -143,6 +143,20 @@ def wide_site(tmp_path_factory):
     return folder / "site"
 
 
+@pytest.fixture(scope="session")
+def small_original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    places = "--data", str(folder / "data"), "--publish", str(folder / "site")
+    assert run(["build", "--no-prefect", "--only", "dice", *places]) == 0
+    return folder
+
+
+@pytest.fixture
+def small(cli, small_original):
+    """A dataset of `dice` in `data`, published in `site`."""
+    shutil.copytree(small_original, ".", dirs_exist_ok=True)
+
+
 @pytest.fixture
 def grow(cli):
     """Adds small tables to the dataset in `data`."""

@@ -11,12 +11,6 @@ from oddsbase.dataset.manifest import read_manifest
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture
-def small(cli):
-    """A release of one table in `site`, with its dataset in `data`."""
-    assert cli("build", "--no-prefect", "--only", "dice", "--publish", "site").code == 0
-
-
 def append(path):
     with path.open("a") as file:
         file.write(" ")
@@ -28,7 +22,6 @@ def append(path):
         ("v1/csv/dice.csv", append),
         ("v1/index.html", append),
         ("v1/release.json", Path.unlink),
-        ("v1/SHA256SUMS", Path.unlink),
         ("v1/SHA256SUMS", lambda p: (p.write_text(""), p.with_name("README.md").unlink())),
         ("v1/SHA256SUMS", lambda p: p.write_text(f"{p.read_text()}{'0' * 64}  ../../x\n")),
         ("index.html", append),

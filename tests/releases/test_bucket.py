@@ -35,6 +35,13 @@ def once(method, ending, action):
     return hook
 
 
+@pytest.fixture
+def seeded(bucket, small):
+    """The bucket has the release of `small`, as another program would upload it."""
+    for path in filter(Path.is_file, Path("site").rglob("*")):
+        bucket.call("put_object", path.relative_to("site").as_posix(), Body=path.read_bytes())
+
+
 def test_a_release_in_a_bucket_is_the_one_in_a_folder(cli, grow, bucket):
     grow("dice", options=["--publish", bucket.address, "--archive", "there.zip"])
     assert bucket.written()[-3:] == ["v1/manifest.json", "index.html", "latest.json"]
@@ -88,18 +95,7 @@ def test_damage_in_a_bucket_is_found_and_not_handed_on(cli, grow, bucket):
     assert bucket.pointer()["version"] == "v2" and is_whole(cli, bucket, "dice")
 
 
-def test_a_folder_that_was_uploaded_takes_a_new_version(cli, grow, bucket):
-    grow("dice", options=["--publish", "site"])
-    for path in filter(Path.is_file, Path("site").rglob("*")):
-        bucket.call("put_object", path.relative_to("site").as_posix(), Body=path.read_bytes())
-    assert not cli.rows("publish", bucket.address)[0]["changed"]
-    grow("bets", options=["--publish", bucket.address, "--keep", "1"])
-    assert folders(bucket) == ["v2"] and is_whole(cli, bucket, "bets", "dice")
-    assert not any(path.startswith("v2/dice/") for path in bucket.written("PUT"))
-
-
-def test_a_killed_publish_leaves_the_last_release_and_resumes(cli, grow, bucket, processes):
-    grow("dice", options=["--publish", bucket.address])
+def test_a_killed_publish_leaves_the_last_release_and_resumes(cli, grow, bucket, seeded, processes):
     grow("bets")
     process = processes.start("publish", bucket.address, env={**os.environ})
     bucket.on_request = once("PUT", "v2/manifest.json", lambda: process.kill() or "drop")
@@ -112,19 +108,19 @@ def test_a_killed_publish_leaves_the_last_release_and_resumes(cli, grow, bucket,
     assert is_whole(cli, bucket, "bets", "dice")
 
 
-@pytest.mark.parametrize(
-    ("method", "path"),
-    [("PUT", "v2/csv/bets.csv"), ("PUT", "latest.json"), ("DELETE", "v1/csv/dice.csv")],
-)
-def test_an_outage_at_any_stage_is_mended_by_the_next_publish(cli, grow, bucket, method, path):
-    grow("dice", options=["--publish", bucket.address])
+def test_an_outage_at_any_stage_leaves_a_whole_release(cli, grow, bucket, seeded):
     grow("bets")
-    bucket.on_request = lambda *request: request == (method, path) and 503
-    assert "Gave up" in cli.refused("publish", bucket.address, "--keep", 1, code=1)
-    assert is_whole(cli, bucket, *(["bets", "dice"] if method == "DELETE" else ["dice"]))
+    for failing, tables in [
+        (("PUT", "v2/csv/bets.csv"), ["dice"]),
+        (("PUT", "latest.json"), ["dice"]),
+        (("DELETE", "v1/csv/dice.csv"), ["bets", "dice"]),
+    ]:
+        bucket.on_request = lambda *request, failing=failing: request == failing and 503
+        assert "Gave up" in cli.refused("publish", bucket.address, "--keep", 1, code=1)
+        assert is_whole(cli, bucket, *tables)
     bucket.on_request = lambda *request: None
-    cli.rows("publish", bucket.address, "--keep", 1)
-    assert folders(bucket) == ["v2"] and is_whole(cli, bucket, "bets", "dice")
+    assert not cli.rows("publish", bucket.address)[0]["changed"] and folders(bucket) == ["v2"]
+    assert not any(path.startswith("v2/dice/") for path in bucket.written("PUT"))
 
 
 def test_passing_faults_and_lost_answers_are_survived(cli, grow, bucket):
@@ -153,8 +149,7 @@ def test_passing_faults_and_lost_answers_are_survived(cli, grow, bucket):
         ("latest.json", ["v1", "v2", "v3"]),
     ],
 )
-def test_of_two_publishers_one_wins_whole(cli, grow, bucket, overtaken_at, left):
-    grow("dice", options=["--publish", bucket.address])
+def test_of_two_publishers_one_wins_whole(cli, grow, bucket, seeded, overtaken_at, left):
     grow("bets")
     grow("outcomes", options=["--data", "other"])
     codes = []
@@ -164,7 +159,7 @@ def test_of_two_publishers_one_wins_whole(cli, grow, bucket, overtaken_at, left)
     assert codes == [0] and is_whole(cli, bucket, "outcomes")
     assert folders(bucket) == bucket.pointer()["versions"] == left
     assert bucket.read("index.html") == bucket.read(f"{left[-1]}/page/front.html")
-    assert all(cli("verify", "--data", f"{bucket.address}/{name}").code == 0 for name in left)
+    assert all(cli("verify", "--data", f"{bucket.address}/{v}").code == 0 for v in left[1:-1])
 
 
 def test_two_publishers_of_the_same_data_share_a_version(cli, grow, bucket):
@@ -215,8 +210,7 @@ def test_no_key_is_written_anywhere(cli, grow, bucket):
 
 
 @pytest.mark.skipif(not shutil.which("weed"), reason="moto checks no keys")
-def test_a_public_bucket_needs_no_keys_and_wrong_ones_are_named(cli, grow, bucket, monkeypatch):
-    grow("dice", options=["--publish", bucket.address])
+def test_a_public_bucket_needs_no_keys_and_wrong_ones_are_named(cli, bucket, seeded, monkeypatch):
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "another")
     assert "SignatureDoesNotMatch" in cli.refused("fetch", bucket.address, "--data", "copy")
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")

@@ -12,6 +12,8 @@ from oddsbase.dataset.lock import holding
 from oddsbase.dataset.manifest import FileEntry, read_manifest
 from oddsbase.release.fetch import _reaching
 
+pytestmark = pytest.mark.slow
+
 
 def files_of(folder, table="tower3"):
     return read_manifest(Path(folder)).tables[table].files

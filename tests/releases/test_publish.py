@@ -17,6 +17,8 @@ from oddsbase.dataset.query.definitions import named_queries, public_macros, vie
 from oddsbase.files import sha256_of
 from oddsbase.tables.registry import all_tables
 
+pytestmark = pytest.mark.slow
+
 
 def latest(site="site"):
     return json.loads(Path(site, "latest.json").read_text())["version"]
@@ -77,8 +79,7 @@ def test_the_sql_runs_in_plain_duckdb(site, dataset, monkeypatch):
     assert len(duckdb.connect().execute(f"{script}; FROM house_edge()").fetchall()) == 66
 
 
-def test_new_credits_wait_for_a_new_version(cli, grow):
-    grow("dice", options=["--publish", "site"])
+def test_new_credits_wait_for_a_new_version(cli, small):
     Path("oddsbase.toml").write_text('address = "https://example.org/odds"\npublish = "site"')
     assert "--force" in cli("publish").err and versions() == ["v1"]
     assert cli.rows("publish", "--force")[0]["version"] == "v2"
@@ -132,15 +133,13 @@ def test_a_pointer_set_back_stays_until_the_data_changes(cli, grow):
     assert (latest(), versions()) == ("v3", ["v2", "v3"])
 
 
-def test_a_version_number_is_never_used_again(cli, grow):
-    grow("dice", options=["--publish", "site"])
+def test_a_version_number_is_never_used_again(cli, grow, small):
     shutil.rmtree("site/v1")
     grow("dice", options=["--publish", "site"])
     assert (latest(), versions()) == ("v2", ["v2"])
 
 
-def test_damage_is_never_published_or_handed_on(cli, grow):
-    grow("dice", options=["--publish", "site"])
+def test_damage_is_never_published_or_handed_on(cli, small):
     flip_a_byte(next(Path("site/v1/dice").iterdir()))
     assert "is damaged" in cli("publish", "site").err
     assert latest() == "v2" and cli("verify", "--data", "site/v2").code == 0
@@ -175,8 +174,7 @@ def test_a_failure_at_any_rename_leaves_a_whole_release(cli, grow, monkeypatch):
     assert failing >= 5
 
 
-def test_a_folder_that_would_be_spoilt_is_refused(cli, grow):
-    grow("dice", options=["--publish", "site"])
+def test_a_folder_that_would_be_spoilt_is_refused(cli, small):
     Path("blog").mkdir()
     Path("blog/index.html").write_text("mine")
     before = snapshot(".")
@@ -195,8 +193,7 @@ def test_a_run_whose_publishing_fails_is_a_failed_run(cli, grow):
     assert latest() == "v1"
 
 
-def test_a_published_folder_can_be_checked_but_not_written(cli, grow):
-    grow("dice", options=["--publish", "site"])
+def test_a_published_folder_can_be_checked_but_not_written(cli, small):
     assert cli("verify", "--data", "site").code == cli("diff", "data", "site").code == 0
     for path in "site/v1/csv/dice.csv", "site/v1/new.csv":
         assert "never changes" in cli.refused("sql", "SELECT 1", "--output", path)

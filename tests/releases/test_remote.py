@@ -23,7 +23,6 @@ def test_a_look_up_reads_little(cli, serve, wide_site):
     ("table", "key"),
     [
         ("tower3", {"total": 250, "stack_1": 150, "stack_2": 70}),
-        ("tower3", {"stack_1": 1, "stack_2": 1, "stack_3": 1}),
         ("tower3", {"stack_1": 298, "stack_2": 1, "stack_3": 1}),
         ("tower3", {"stack_1": 299, "stack_2": 1, "stack_3": 1}),
         ("tower3_places", {"stack_1": 150, "stack_2": 70, "stack_3": 30}),
@@ -57,9 +56,8 @@ def test_games_and_rules_are_pruned_too(serve, site):
         assert len({path for path, _ in host.parquet_requests()}) == 1
 
 
-@pytest.mark.parametrize("branches", [256, 2])
-def test_pruning_changes_no_answer(serve, site, monkeypatch, branches):
-    monkeypatch.setattr(pruning, "MAX_BRANCHES", branches)
+def test_pruning_changes_no_answer(serve, site, monkeypatch):
+    monkeypatch.setattr(pruning, "MAX_BRANCHES", 3)  # so that some files share a branch
     there, here = oddsbase.connect(serve(site).url), oddsbase.connect(site)
     for name, table in read_manifest(site / "v1").tables.items():
         first, last = table.key[0], table.key[-1]

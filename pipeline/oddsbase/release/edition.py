@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -65,7 +65,7 @@ class Edition:
             f" {self.proved_error(name)}"
         )
 
-    @property
+    @cached_property
     def definitions(self) -> list[Term]:
         """The models, boards and rule sets that this version's rows are about."""
         ours = [file for file in self.manifest.files if file.table in all_tables()]
