@@ -26,6 +26,7 @@ def default_dataset(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
 )
@@ -65,6 +66,15 @@ def test_the_generated_pages_are_current():
         assert (ROOT / "docs" / name).read_text() == text, "python docs/generate/reference.py"
 
 
+@pytest.mark.slow
+def test_the_readmes_first_answer_is_what_the_command_prints(cli, default_dataset):
+    command, shown = re.search(
+        r"\$ uv run oddsbase (.*?)\n(.*?)```", PAGES[0].read_text(), re.S
+    ).groups()
+    assert cli(*shlex.split(command), "--data", default_dataset).out == shown
+
+
+@pytest.mark.slow
 def test_the_readmes_figures_are_the_datasets(cli, default_dataset):
     def first(sql):
         return cli.rows("sql", sql, "--data", default_dataset)[0]
