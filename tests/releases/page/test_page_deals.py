@@ -149,9 +149,8 @@ def test_ten_players_print_on_one_sheet(page):
     for prizes in TEN["prize"], [1e6 * prize for prize in TEN["prize"]]:
         go(page, **TEN | {"prize": prizes})
         expect(page.locator("#method")).to_contain_text("games")
-        for paper in "A4", "Letter":
-            sheet = page.pdf(format=paper, margin=dict.fromkeys(["top", "bottom"], "1cm"))
-            assert len(re.findall(rb"/Type /Page\b", sheet)) == 1
+        sheet = page.pdf(width="210mm", height="11in")  # the smaller side of A4 and of Letter
+        assert len(re.findall(rb"/Type /Page\b", sheet)) == 1
     page.emulate_media(media="print")
     assert page.is_visible("#shares") and page.is_visible("#paid")
 

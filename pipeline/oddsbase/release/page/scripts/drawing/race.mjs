@@ -28,7 +28,7 @@ export function showRace({ game, cube, owner }, rows, at) {
   showLines(byId("costs"), costs);
   byId("choices").hidden = !lines;
   byId("cube-unit").textContent =
-    cube === "1" ? "per unit staked" : `per unit of the cube's ${cube}`;
+    cube === "1" ? "per unit staked" : `per unit of the ${cube} staked`;
   byId("cube-equities").tBodies[0].replaceChildren(...(lines ?? []).map(lineRow));
 }
 
