@@ -71,7 +71,8 @@ def cube_game(manifest: Manifest, names: list[str]) -> Game | None:
 
 def _rows_of(connection: duckdb.DuckDBPyConnection, table: str, names: list[str]) -> pl.DataFrame:
     query = f"FROM {table} WHERE board = ? AND rules = ? ORDER BY roller, opponent"
-    return connection.sql(query, params=names).pl()
+    rows: pl.DataFrame = connection.sql(query, params=names).pl()
+    return rows
 
 
 def _equities(rows: pl.DataFrame) -> dict[str, pl.Series]:

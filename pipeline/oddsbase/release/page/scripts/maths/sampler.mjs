@@ -77,7 +77,7 @@ function playGame(stacks, bet, prizes, random) {
 
 /**
  * The most that the limit misprices a player. Whether one finishes in the first r places is decided
- * on the scale of the r-th largest stack. The constants are the library's: see docs/models.md.
+ * on the scale of the r-th largest stack. The constants are the library's: see docs/methods.md.
  */
 function limitGap(sorted, bet, prizes) {
   const size = sorted.some((stack) => stack % bet) ? 0.1 : 0.04;
