@@ -15,7 +15,7 @@ from oddsbase.errors import InputError
 from oddsbase.files import csv_text, replacing
 from oddsbase.progress import ShownProgress, notice
 from oddsbase.readers.batch import Sheet, SheetTable, read_sheet
-from oddsbase.ruin.request import checked_request
+from oddsbase.ruin.request import DEFAULT_ERROR, checked_request
 from oddsbase.workers import cores, mapped
 
 OK = "ok"
@@ -72,11 +72,7 @@ def _priced(sheet: Sheet, terms: Terms) -> list[Cells]:
     readable = [(i, table) for i, table in enumerate(tables) if isinstance(table, SheetTable)]
     # Tables with the same total of bets share a solved chain, so they are priced together.
     readable.sort(key=lambda x: float(sum(x[1].stacks.values()) / (x[1].bet or terms.bet)))
-    # Workers take a second to start, in which 2,000 tables of three are priced, or 40 larger ones.
-    work = sum(
-        1 if len(table.stacks) <= 3 and terms.model == "tower" else 50 for _, table in readable
-    )
-    workers = cores() if work > 2000 else 1
+    workers = cores() if sum(_work(table, terms) for _, table in readable) > 1 else 1
     size = min(len(readable) // (workers * _TASKS_A_WORKER) + 1, _MOST_A_TASK)
     tasks = [dict(readable[at : at + size]) for at in range(0, len(readable), size)]
     with (
@@ -87,6 +83,13 @@ def _priced(sheet: Sheet, terms: Terms) -> list[Cells]:
             priced |= result
             advance(len(result))
     return list(priced.values())
+
+
+def _work(table: SheetTable, terms: Terms) -> float:
+    """A guess, as a part of the work that makes it worth starting workers."""
+    if len(table.stacks) <= 3 and terms.model in ("tower", "brownian") and not terms.skill:
+        return 1 / 10_000
+    return max(DEFAULT_ERROR / (terms.error or DEFAULT_ERROR), 1) ** 2 / 40
 
 
 def _price_each(terms: Terms, tables: dict[int, SheetTable]) -> dict[int, Cells]:

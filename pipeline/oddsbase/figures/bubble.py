@@ -23,13 +23,13 @@ def heat_map(bubble: Bubble, names: Sequence[str], stacks: Sequence[float]) -> F
     known = grids[grids > 0]
     norm = LogNorm(known.min(initial=1.0), known.max(initial=1.5))
     side = float(np.clip(0.48 * len(seats), 3, 7))
-    figure = new_figure(2 * side + 2.6, side + 1.3)
+    figure = new_figure(2 * side + 2.6, side + 1.6)
     labels = [plain(names[seat - 1]) for seat in seats]
     panels = figure.subplots(1, 2, sharey=True)
     for axes, grid, title in zip(
         panels, grids, ("By ICM", f"By ruin ({bubble.model})"), strict=True
     ):
-        image = axes.imshow(grid, cmap="YlOrRd", norm=norm)
+        image = axes.imshow(grid, cmap="YlOrRd", norm=norm, aspect="auto")
         axes.set_xticks(range(len(seats)), labels, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(seats)), labels)
         axes.set(title=title, xlabel="Opponent")

@@ -22,8 +22,9 @@ _U = np.uint64
 # Work is counted, not timed, so that a seed gives one answer on a fast machine and a slow one.
 _SECONDS_A_ROUND, _SECONDS_A_SEAT, _SECONDS_A_BINOMIAL = 4e-9, 4.5e-9, 6e-8
 _LONGEST_LEAP = 1e17
-# The first of `Play.rows`, which have a column for each player left. A move sets the luck, which is
-# each stack's change less its mean change, and the spread, which has the mean of the luck's square.
+_CROWD = 20  # among more, stacks move so little between two ruins that one hedge serves
+# The first of `Play.rows`, which have a column for each player left. A move adds to the luck, which
+# is each stack's change less its mean, and to the spread, whose mean is that of the luck's square.
 _CHIPS, _BEFORE, _LUCK, _SPREAD = range(4)
 
 
@@ -60,12 +61,13 @@ def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -
         while live > how.until and not stopped:
             key = _draw(_draw(how.seed, first + game), live)
             centred, left = how.centred and seats[live - 1] == players - 1, live
+            is_new = True
             while left == live:
                 least, second, most = _extremes(chips, live)
                 if (how.total - most if how.until == 1 else least) >= how.ceiling:
                     stopped = True
                     break
-                for i in range(live):
+                for i in range(live if is_new else 0):
                     how.rows[_BEFORE, i], how.rows[_LUCK, i], how.rows[_SPREAD, i] = chips[i], 0, 0
                 key, length = _draw(key, 0), 0.0
                 in_limit = in_limit or _is_deep(chips, live, how.deep, live - 1 + how.timed)
@@ -77,12 +79,13 @@ def play(how: Play, games: Games, first: int, rng: np.random.Generator | None) -
                 if not (length or in_limit):
                     length = _rounds(how, chips, live, centred, second, key)
                     seconds += _SECONDS_A_ROUND * length
-                if games.hedges.size:
-                    _hedge(how, live)
                 for i in range(live):
                     left -= chips[i] <= 0
+                is_new = live <= _CROWD or left < live
+                if is_new and games.hedges.size:
+                    _hedge(how, live)
                 rounds += length
-                seconds += _SECONDS_A_SEAT * (live + 16)
+                seconds += _SECONDS_A_SEAT * (live + 16) * (1 if is_new else 0.7)
             kept, at = 0, how.stage_of[live] * HEDGES
             for i in range(live):
                 for kind in range(HEDGES if games.hedges.size else 0):
@@ -216,8 +219,9 @@ def _leap(
         length = rest = int(min(max(antes, antes**2 / (30 * (live - 1))), _LONGEST_LEAP))
         for i in range(live):
             pots = rng.binomial(rest, 1 / (live - i)) if i < live - 1 else rest
-            luck[i], spread[i] = stake * (live * pots - length), stake**2 * (live - 1) * length
-            chips[i], rest = max(chips[i] + luck[i], 0), rest - pots
+            gain = stake * (live * pots - length)
+            luck[i], spread[i] = luck[i] + gain, spread[i] + stake**2 * (live - 1) * length
+            chips[i], rest = max(chips[i] + gain, 0), rest - pots
         return float(length), _SECONDS_A_BINOMIAL * live
     seats, pairs = how.seats, live * (live - 1) // 2
     safe = _LONGEST_LEAP
@@ -285,7 +289,7 @@ def _stride(how: Play, chips: Floats, live: int, centred: bool, second: float, k
             chips[i] *= how.total / total
     for i in range(live):
         how.rows[_LUCK, i] = chips[i] - how.rows[_BEFORE, i]
-        how.rows[_SPREAD, i] = part * (centre_size if i == live - 1 else size) ** 2
+        how.rows[_SPREAD, i] += part * (centre_size if i == live - 1 else size) ** 2
     a_round = live - 1.0 if how.antes else 1 / (live - 1) if centred else 2 / live
     return part * (size / how.bet) ** 2 / a_round
 
