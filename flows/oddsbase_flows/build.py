@@ -4,13 +4,14 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from prefect import Task, flow, unmapped
+from prefect import Task, unmapped
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from oddsbase.dataset.runs import Run
 from oddsbase_flows import steps
+from oddsbase_flows.runtime.served import served_flow
 from oddsbase_flows.runtime.session import current_or_new_session
 
 _MOST_NOTICES = 100
@@ -26,7 +27,7 @@ publish_task = Task(steps.publish, **_OPTIONS)
 
 
 # A solve task's thread only waits for its worker, which is a process or a Dask worker.
-@flow(name="oddsbase-build", persist_result=False, task_runner=ThreadPoolTaskRunner(32))
+@served_flow(name="oddsbase-build", task_runner=ThreadPoolTaskRunner(32))
 def build(
     data: Path | None = None,
     config: Path | None = None,

@@ -15,7 +15,7 @@ from oddsbase_flows.runtime.session import Session, new_session
 from oddsbase_flows.runtime.signals import exit_on_signals
 
 
-def run_build(request: Request, progress: ShownProgress) -> Run:
+def run_build(request: Request, progress: ShownProgress, is_in_a_flow: bool = False) -> Run:
     """Prefect is started only when there is something to solve."""
     with (
         new_session(request, progress) as session,
@@ -25,7 +25,8 @@ def run_build(request: Request, progress: ShownProgress) -> Run:
         if request.settings.no_prefect or request.settings.dry_run or not session.plan().jobs:
             return _run_steps(session)
         # On another thread, because on the main one Prefect would take over the signals.
-        return thread.submit(copy_context().run, _run_flow, session).result()
+        run = _run_flow if is_in_a_flow else _run_flow_on_a_server
+        return thread.submit(copy_context().run, run, session).result()
 
 
 def quieten_prefect() -> None:
@@ -33,17 +34,21 @@ def quieten_prefect() -> None:
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
-def _run_flow(session: Session) -> Run:
+def _run_flow_on_a_server(session: Session) -> Run:
     from oddsbase_flows.runtime.server import prefect_server
 
     with prefect_server(meanwhile=session.workers.start_early):
-        from prefect.task_runners import ThreadPoolTaskRunner
+        return _run_flow(session)
 
-        from oddsbase_flows.build import build
 
-        flow = build.with_options(task_runner=ThreadPoolTaskRunner(session.workers.count + 1))
-        run: Run = flow(**session.request.parameters())
-        return run
+def _run_flow(session: Session) -> Run:
+    from prefect.task_runners import ThreadPoolTaskRunner
+
+    from oddsbase_flows.build import build
+
+    flow = build.with_options(task_runner=ThreadPoolTaskRunner(session.workers.count + 1))
+    run: Run = flow(**session.request.parameters())
+    return run
 
 
 def _run_steps(session: Session) -> Run:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from prefect import flow, get_client
+from prefect import get_client
 from prefect.exceptions import ObjectNotFound
 from prefect.runtime import deployment, flow_run
 
@@ -15,9 +15,10 @@ from oddsbase.progress import ShownProgress
 from oddsbase_flows.build import post_summary
 from oddsbase_flows.launch import run_build
 from oddsbase_flows.runtime.request import read_request
+from oddsbase_flows.runtime.served import served_flow
 
 
-@flow(name="oddsbase-regenerate", persist_result=False)
+@served_flow(name="oddsbase-regenerate")
 def regenerate(
     config: str | None = None, flags: dict[str, Any] | None = None, last_folder: str | None = None
 ) -> None:
@@ -30,7 +31,7 @@ def regenerate(
     try:
         flags = (flags or {}) | {"verify": True}
         request = read_request(Path(config) if config else None, flags, last_folder)
-        summary = run_build(request, progress).summary
+        summary = run_build(request, progress, is_in_a_flow=True).summary
     except Exception as error:
         summary = f"The run failed: {error}"
         raise

@@ -3,7 +3,9 @@
 import json
 import re
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
@@ -51,6 +53,29 @@ def test_a_signal_leaves_no_process(cli, processes, number):
     processes.all_end_soon()
     assert "Traceback" not in build.communicate()[1]
     assert cli("status").code == 1
+
+
+SCRIPT = """
+from oddsbase_flows.build import build
+from oddsbase_flows.regenerate import regenerate
+regenerate()
+build(max_total=900, workers=2)
+"""
+
+
+def test_a_script_needs_no_server_and_leaves_none_when_it_is_stopped(cli, processes):
+    Path("oddsbase.toml").write_text("only = 'tower3'\nmax_total = 9")
+    Path("script.py").write_text(SCRIPT)
+    script = processes.start(python=["script.py"], env={"ALL_PROXY": "socks5://127.0.0.1:1"})
+    assert any(re.match(r"\[1/\d\d", line) for line in script.stderr)
+    assert sum("temporary_server" in str(p.cmdline()) for p in processes.alive()) == 1
+    script.terminate()
+    script.communicate()
+    processes.all_end_soon()
+    assert [run.error for run in read_runs(Path("data"))] == [None, "Stopped by a signal."]
+    with closing(sqlite3.connect("prefect-home/prefect.db")) as history:
+        states = history.execute("SELECT state_name FROM flow_run ORDER BY created").fetchall()
+    assert states == [("Completed",), ("Completed",), ("Crashed",)]
 
 
 def test_a_server_that_the_user_names_is_the_only_one_tried(processes):

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -32,11 +32,12 @@ class Server(NamedTuple):
 
 @contextmanager
 def prefect_server(
-    scheduling: bool = False, meanwhile: Callable[[], None] = lambda: None
+    scheduling: bool = False, meanwhile: Callable[[], None] = lambda: None, database: str = ""
 ) -> Iterator[Server]:
     """A server that is ready, with Prefect's settings pointed at it for the length of the block.
 
-    `meanwhile` is called before the wait for it.
+    `meanwhile` is called before the wait for it. A temporary server keeps no history, unless it is
+    given the address of a `database`.
     """
     from prefect.settings import get_current_settings, temporary_settings
 
@@ -54,12 +55,15 @@ def prefect_server(
     # The child inherits a socket that is bound already, so nobody can take its port first.
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.TemporaryFile() as log:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        reach = {"PREFECT_API_URL": f"{address}/api", "PREFECT_API_AUTH_STRING": password}
+        reach: dict[Any, str] = {
+            "PREFECT_API_URL": f"{address}/api",
+            "PREFECT_API_AUTH_STRING": password,
+        }
         with child(
             "oddsbase_flows.runtime.temporary_server",
             [str(listener.fileno()), "scheduling" if scheduling else "plain"],
             pass_fds=[listener.fileno()],
-            env=os.environ | reach,
+            env=os.environ | reach | {"ODDSBASE_PREFECT_DATABASE": database},
             stdout=log,
             stderr=subprocess.STDOUT,
         ) as process:

@@ -1,7 +1,4 @@
-"""A Prefect server that lasts as long as its parent. `server.py` runs this as a child process.
-
-It keeps no history: the manifest and the run log are the record.
-"""
+"""A Prefect server that lasts as long as its parent. `server.py` runs this as a child process."""
 
 import asyncio
 import fcntl
@@ -16,12 +13,21 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from oddsbase.files import replacing
-from oddsbase_flows.runtime.children import follow_parent
+from oddsbase_flows.runtime.children import ask_group_to_stop, follow_parent
+
+_SECONDS_TO_SAVE = 2
 
 
 def _serve(listener: socket.socket, scheduling: bool) -> None:
     home = Path(tempfile.mkdtemp(prefix="oddsbase-prefect-"))
-    follow_parent(lambda: shutil.rmtree(home, ignore_errors=True))
+    database = os.environ["ODDSBASE_PREFECT_DATABASE"]
+
+    def farewell() -> None:
+        shutil.rmtree(home, ignore_errors=True)
+        if database:
+            ask_group_to_stop(_SECONDS_TO_SAVE)
+
+    follow_parent(farewell)
     # A lock keeps systemd's cleaner away from the folder of a server that runs for months.
     fcntl.flock(os.open(home, os.O_RDONLY), fcntl.LOCK_SH)
     password = os.environ["PREFECT_API_AUTH_STRING"]
@@ -41,12 +47,18 @@ def _serve(listener: socket.socket, scheduling: bool) -> None:
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(home / "ui"),
         PREFECT_SERVER_UI_API_URL="/api",
     )
+    if database:
+        os.environ["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = database
     gc.disable()  # Prefect's start makes a million objects, and none is garbage
     import uvicorn
     from prefect.server.api.server import create_app
+    from prefect.server.database import provide_database_interface
 
     async def start() -> None:
-        await _create_database(home / "prefect.db")
+        if database:
+            await provide_database_interface().create_db()
+        else:
+            await _create_database(home / "prefect.db")
         app = create_app(ephemeral=not scheduling, final=True)
         gc.freeze()
         gc.enable()

@@ -82,7 +82,8 @@ def logging_run(folder: Path) -> Iterator[RunLog]:
             raise OddsbaseError(message) from error
         except BaseException as error:
             if is_held:
-                log.finish("failed", error=str(error) or type(error).__name__)
+                reason = str(error) if isinstance(error, Exception) else "Stopped by a signal."
+                log.finish("failed", error=reason or type(error).__name__)
             raise
 
 
