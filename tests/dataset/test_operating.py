@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -9,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from oddsbase.dataset import stamps
-from oddsbase.dataset.checks import survey
 from oddsbase.dataset.manifest import read_manifest
 from oddsbase.errors import InputError
 from oddsbase_flows.runtime.request import read_request
@@ -19,9 +19,11 @@ DATA = Path("data")
 
 @pytest.fixture
 def hashed(monkeypatch):
-    """The files that a survey has read."""
-    paths, real = [], survey.sha256_of
-    monkeypatch.setattr(survey, "sha256_of", lambda path: paths.append(path) or real(path))
+    """The files that have been hashed."""
+    paths, real = [], hashlib.file_digest
+    monkeypatch.setattr(
+        hashlib, "file_digest", lambda file, how: paths.append(Path(file.name)) or real(file, how)
+    )
     return paths
 
 
@@ -33,6 +35,9 @@ def hashed(monkeypatch):
         ("only = ['nope']", []),
         ("plugin = 'absent.py'", []),
         ("board = 'absent.csv'", []),
+        ("max_total = 1,000", []),
+        ("max_total = 5\nmax-total = 6", []),
+        ("output = 'summary.xls'", []),
         ("", ["--workers", "many"]),
     ],
 )

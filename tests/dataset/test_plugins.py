@@ -111,3 +111,33 @@ def test_a_dataset_never_brings_code(cli, build):
     build(6)
     assert cli("verify").code == cli("tables").code == 0
     assert not Path("ran").exists()
+
+
+FAILING = """
+import pathlib
+import polars as pl
+from oddsbase.plugin import Column, Table, Whole
+
+def compute(_):
+    with open("tries", "a") as tries:
+        tries.write("x")
+    return FAULT if len(pathlib.Path("tries").read_text()) <= TIMES else pl.DataFrame({"n": [1]})
+
+key = (Column("n", "integer", "A number."),)
+MINE = Table("mine", "A row.", "Exact.", key, (), Whole("all", 1), compute)
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "times", "cause"),
+    [("1 / 0", 2, None), ("1 / 0", 3, "mine.py, line 9: ZeroDivisionError"), ("7", 3, "columns n")],
+)
+def test_a_solve_is_tried_three_times_and_its_failure_says_where(cli, fault, times, cause):
+    Path("mine.py").write_text(FAILING.replace("FAULT", fault).replace("TIMES", str(times)))
+    result = cli(*BUILD, "--only", "mine")
+    assert Path("tries").read_text() == "xxx"
+    assert result.code == bool(cause)
+    if cause:
+        assert cause in result.err.splitlines()[-1]
+        assert cause in cli.refused("status", code=1)

@@ -1,12 +1,12 @@
 """What a run is asked for, checked before any work."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oddsbase.dataset.config import read_config
+from oddsbase.dataset.config import configured_folder
 from oddsbase.dataset.layout import WORK
 from oddsbase.dataset.manifest import folder_named
 from oddsbase.dataset.runs import logging_run
@@ -28,15 +28,19 @@ class Request(NamedTuple):
 
 
 def read_request(
-    config: Path | None, flags: Mapping[str, Any], last_folder: str | None = None
+    config: Path | None,
+    flags: Mapping[str, Any],
+    last_folder: str | None = None,
+    check: Callable[[Settings], object] = lambda settings: None,
 ) -> Request:
     """If the settings are bad, the dataset that they were meant for logs the failure.
 
-    That is `last_folder` if the config can't be read.
+    That is `last_folder` if the config can't be read. `check` may refuse the settings too.
     """
     flags = {**flags, "data": flags.get("data") or os.environ.get("ODDSBASE_DATA")}
     try:
         settings = load_settings(config, flags)
+        check(settings)
         if settings.publish:
             from oddsbase.release.publish import check_request
 
@@ -44,16 +48,9 @@ def read_request(
         return Request(settings, scope_of(settings))
     except (OddsbaseError, OSError) as error:
         with suppress(OddsbaseError):
-            folder = folder_named(flags["data"] or _configured_folder(config, last_folder))
+            named = flags["data"] or configured_folder(config) or last_folder
+            folder = folder_named(named or "data")
             if (folder / WORK).is_dir() and not flags.get("dry_run"):
                 with logging_run(folder) as log:
                     log.finish("failed", error=str(error))
         raise
-
-
-def _configured_folder(config: Path | None, last_folder: str | None) -> str:
-    try:
-        folder = read_config(config).get("data", "data")
-    except (OddsbaseError, OSError):
-        folder = None
-    return folder if isinstance(folder, str) else last_folder or "data"

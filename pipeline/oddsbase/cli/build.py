@@ -83,9 +83,8 @@ def _takes(*options: inspect.Parameter) -> Callable[[Command], Command]:
 def build(config: Path | None, **options: Any) -> None:
     """Bring the dataset up to date. Only what is new, changed or damaged is solved."""
     quieten_prefect()
-    request = read_request(config, _flags(options))
-    settings = request.settings
-    output = Output.asked(settings.format, settings.output, settings.limit)
+    request = read_request(config, _flags(options), check=_output)
+    settings, output = request.settings, _output(request.settings)
     if settings.dry_run:
         _print_plan(settings, output)
         return
@@ -123,9 +122,13 @@ def schedule(config: Path | None, **options: Any) -> None:
     scope_of(settings)
     if settings.dry_run:
         notice(f"Would regenerate {settings.data} {timetable_text(settings)}.")
-        _print_plan(settings, Output.asked(settings.format, settings.output, settings.limit))
+        _print_plan(settings, _output(settings))
     else:
         run_schedule(settings, config, flags)
+
+
+def _output(settings: Settings) -> Output:
+    return Output.asked(settings.format, settings.output, settings.limit)
 
 
 def _flags(options: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Read `oddsbase.toml`. Every look-up may, so its values are checked elsewhere, in `settings`."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +28,20 @@ def read_config(config: Path | None) -> dict[str, Any]:
             raise InputError(f"{path} sets {name} twice. Keep one.")
         values[name] = _beside(path.parent, name, value)
     return values
+
+
+def configured_folder(config: Path | None) -> str | None:
+    """The config's `data`, whatever is wrong with its other lines. None if there is no telling."""
+    import tomllib
+
+    from oddsbase.readers.text import read_text
+
+    path = config or DEFAULT_CONFIG
+    with suppress(ValueError):
+        if line := re.search(r"""(?im)^[ \t"']*data[ \t"']*=.*""", read_text(path)):
+            [folder] = tomllib.loads(line[0]).values()
+            return _beside(path.parent, "data", folder) if isinstance(folder, str) else None
+    return None
 
 
 def listed_setting(name: str, flags: list[str] | None, config: Path | None) -> tuple[str, ...]:

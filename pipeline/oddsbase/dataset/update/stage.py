@@ -1,8 +1,10 @@
 """A job: solve one partition, check it, and leave its files in the staging folder."""
 
+import traceback
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -12,7 +14,7 @@ from oddsbase.dataset.checks.rows import first_fault
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.parquet import PartitionWriter
 from oddsbase.errors import OddsbaseError
-from oddsbase.tables.declare import Partition
+from oddsbase.tables.declare import Partition, Table
 from oddsbase.tables.registry import all_tables
 
 
@@ -48,12 +50,30 @@ def stage(folder: Path, job: Job) -> list[FileEntry]:
             for table in tables
         ]
         for unit in tables[0].partitioning.units(job.partition.spec):
-            rows = tables[0].compute(unit)
-            if rows.schema != schema:
-                rows = rows.select(list(schema)).cast(schema)
+            rows = _solved(job, tables[0], unit, schema)
             if fault := first_fault(tables, rows):
                 raise OddsbaseError(f"{job.name} was not accepted: {fault}.")
             columns = pa.RecordBatchReader.from_stream(rows).read_all()  # `pa.table` loads pandas
             for writer in writers:
                 writer.add(columns)
         return [writer.finish() for writer in writers]
+
+
+def _solved(job: Job, table: Table[Any], unit: object, schema: pl.Schema) -> pl.DataFrame:
+    """The code may be a plugin's, so a failure says where it happened."""
+    try:
+        rows = table.compute(unit)
+    except (OddsbaseError, OSError):
+        raise
+    except Exception as error:
+        where = traceback.extract_tb(error.__traceback__, limit=2)[-1]
+        raise OddsbaseError(
+            f"Solving {job.name} failed at {where.filename}, line {where.lineno}: "
+            f"{type(error).__name__}: {error}"
+        ) from error
+    if not isinstance(rows, pl.DataFrame) or schema.keys() - set(rows.columns):
+        raise OddsbaseError(
+            f"{job.name} was not accepted: compute must return a polars DataFrame with the columns "
+            f"{', '.join(schema)}."
+        )
+    return rows if rows.schema == schema else rows.select(list(schema)).cast(schema)
