@@ -20,13 +20,24 @@ def csv_text(text: str) -> str:
     return f"'{text}" if is_formula else text
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path, which takes the place of `path` if the block succeeds."""
+def require_place_for(path: Path) -> None:
     if not path.parent.is_dir():
         raise InputError(f"Can't write {path}: the folder {path.parent} doesn't exist.")
     if path.is_dir():
         raise InputError(f"Can't write {path}: it is a folder. Give a file's name.")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block succeeds.
+
+    A link keeps pointing at the file. A pipe or a device, such as /dev/stdout, is written to.
+    """
+    require_place_for(path)
+    if path.exists() and not path.is_file():
+        yield path
+        return
+    path = Path(os.path.realpath(path))
     temporary = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         yield temporary

@@ -39,8 +39,12 @@ class Result:
 
         return html_of(self._records(), _SHOWN_ROWS)
 
+    def __str__(self) -> str:
+        """`print` gives the whole of a list or a dict, as it does of any other."""
+        return repr(self.copy() if isinstance(self, list | dict) else self)
+
     def __repr__(self) -> str:
-        if isinstance(self, list | tuple | dict):
+        if isinstance(self, list | dict):
             return _brief(self)
         fields = (f"{name}={_brief(value)}" for name, value in _fields(self).items())
         return f"{type(self).__name__}({', '.join(fields)})"
@@ -60,7 +64,7 @@ class ResultList(Result, list[T]):
 class ResultDict(Result, dict[Key, T]):
     """A dict with a row for each item. `columns` names the key's parts, and then the value."""
 
-    def __init__(self, items: Mapping[Key, T], columns: tuple[str, ...]) -> None:
+    def __init__(self, items: Mapping[Key, T], columns: tuple[str, ...] = ("key", "value")) -> None:
         super().__init__(items)
         self._columns = columns
 

@@ -1,6 +1,9 @@
 """Rows for eyes, papers and files, from any command."""
 
+import dataclasses
 import json
+import os
+import pickle
 import re
 import sys
 from decimal import Decimal
@@ -13,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+import oddsbase
 from oddsbase.cli.main import COMMANDS
 from oddsbase.printing.digits import Look
 from oddsbase.printing.eyes import table_lines
@@ -136,3 +140,39 @@ def test_a_terminal_is_never_flooded(cli, terminal, format):
 def test_a_whole_number_option_reads_numbers_as_everything_else_does(cli):
     throws = cli.rows("dice", "d2", "--simulate", "1,500", "--limit", "1k")
     assert sum(row["count"] for row in throws) == 1500
+
+
+def test_a_large_chain_does_not_flood_a_terminal(cli, terminal):
+    result = cli("chain", 25, "--format", "json")
+    assert len(json.loads(result.out)["positions"]) == 100
+    assert "first 100 rows" in result.err
+
+
+def test_output_goes_through_a_link_and_into_a_pipe(cli):
+    expected = cli("dice", "d2", "--format", "csv").out
+    Path("link.csv").symlink_to("paper.csv")
+    cli("dice", "d2", "--output", "link.csv")
+    assert Path("paper.csv").read_text() == expected
+    os.mkfifo("pipe.csv")
+    with open(os.open("pipe.csv", os.O_RDONLY | os.O_NONBLOCK)) as pipe:
+        cli("dice", "d2", "--output", "pipe.csv")
+        assert pipe.read() == expected
+
+
+def test_a_missing_folder_is_found_before_any_work(cli):
+    assert "doesn't exist" in cli.refused("build", "--no-prefect", "--output", "absent/run.csv")
+    assert not Path("data").exists()
+
+
+def test_results_do_what_their_released_types_did():
+    @dataclasses.dataclass
+    class Notes:
+        outcomes: dict
+
+    outcomes = oddsbase.game_outcomes("craps")
+    assert str(outcomes) == str(dict(outcomes))
+    assert len(repr(outcomes)) < len(str(outcomes))
+    assert dataclasses.asdict(Notes(outcomes)) == {"outcomes": dict(outcomes)}
+    assert pickle.loads(pickle.dumps(outcomes)).to_polars().equals(outcomes.to_polars())
+    places = oddsbase.ruin_places([Fraction(3, 2), 1], model="icm")
+    assert json.loads(json.dumps(dataclasses.asdict(places)))["chances"][0] == [0.6, 0.4]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from oddsbase.cli.output import MAX_TABLE_ROWS, Output, prints_rows
+from oddsbase.cli.output import MAX_TABLE_ROWS, SCREEN_ROWS, Output, prints_rows
 from oddsbase.files import write_text
 from oddsbase.notation import fraction_text
 from oddsbase.progress import notice
@@ -40,7 +40,9 @@ def chain(total: TotalArgument, *, output: Output) -> None:
     if not show:
         output.records(found._records())
     elif not output.file:
-        show(found, output.limit)
+        show(found, output.most_rows)
+        if len(found.positions) > SCREEN_ROWS:
+            output.say_if_cut()
     else:
         with redirect_stdout(io.StringIO()) as text:
             show(found, output.limit)

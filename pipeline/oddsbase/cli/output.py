@@ -13,7 +13,7 @@ from typer import Option
 
 from oddsbase.cli.parsing import keyword, with_parameters
 from oddsbase.errors import InputError
-from oddsbase.files import replacing
+from oddsbase.files import replacing, require_place_for
 from oddsbase.printing import Format
 from oddsbase.printing.digits import Look
 from oddsbase.printing.eyes import table_lines
@@ -53,6 +53,7 @@ class Output:
             named = _SUFFIXES.get(file.suffix.lower())
             chosen = named if named in ("parquet", "csv") else format or named
             refuse_inside_dataset(file)
+            require_place_for(file)
         if chosen is None:
             raise InputError(
                 f"Can't tell the format of {file}. End its name in .parquet or .csv, or else in"
@@ -71,7 +72,7 @@ class Output:
         return SCREEN_ROWS + 1 if self._is_cut_to_screen else self.limit
 
     @property
-    def _most_rows(self) -> int | None:
+    def most_rows(self) -> int | None:
         return SCREEN_ROWS if self._is_cut_to_screen else self.limit
 
     @property
@@ -93,13 +94,18 @@ class Output:
     ) -> None:
         """Programs get every digit. For readers, see `Look`."""
         rows = iter(rows)
-        taken = islice(rows, self._most_rows)
+        taken = islice(rows, self.most_rows)
         if self.file:
             self._save(self.file, columns, taken, money, approximate)
             notice(f"Wrote {self.file}.")
             return
         self._write(sys.stdout, columns, taken, money, approximate)
         if self._is_cut_to_screen and next(rows, None) is not None:
+            self.say_if_cut()
+
+    def say_if_cut(self) -> None:
+        """After `most_rows` of more rows, say so, unless that was the user's own --limit."""
+        if self._is_cut_to_screen:
             sys.stdout.flush()
             notice(
                 f"These are the first {SCREEN_ROWS} rows. For more, use --limit N or --output FILE."
@@ -125,7 +131,7 @@ class Output:
             body = list(islice(rows, MAX_TABLE_ROWS + 1 if self.is_unbounded else None))
             if self.is_unbounded and len(body) > MAX_TABLE_ROWS:
                 raise InputError(f"A table's limit is {MAX_TABLE_ROWS:,} rows. Use --format csv.")
-            is_whole = len(body) != self._most_rows
+            is_whole = len(body) != self.most_rows
             lines = table_lines(Look(columns, *look), body, _room(to), is_whole)
         else:
             from oddsbase.printing.papers import latex_lines, markdown_lines

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 from oddsbase.notation import plain_number
@@ -15,19 +16,24 @@ UncertaintyKind = Literal["bound", "estimate", "standard_error"]
 
 FORMULA, FRACTIONS = "formula", "fractions"
 
-
-Unreached = Mapping[tuple[int, ...], float]
-"""Each outcome that no game reached, with the chance that it is under at 95% confidence."""
+Outcomes = tuple[tuple[int, ...], ...]
 
 
 class _Answer(Result):
     """A sample's `uncertainty` is the root of the sum of the squares of two parts.
 
     Those are `standard_error` and `bias_allowance`, which like `games` are None with no sample.
+    No game reached the outcomes in `unreached`. At 95% confidence, the chance of each is under
+    `unreached_below`.
     """
 
     games: int | None
-    unreached: Unreached
+    unreached: Outcomes
+    unreached_below: float | None
+
+    @cached_property
+    def _missed(self) -> set[tuple[int, ...]]:
+        return set(self.unreached)
 
     def _parts(self, error: float | None, allowance: float | None) -> Record:
         if self.games is None:
@@ -38,11 +44,8 @@ class _Answer(Result):
         """Of a row whose columns have these keys."""
         if self.games is None:
             return {}
-        below = {name: self.unreached[key] for name, key in keys.items() if key in self.unreached}
-        return {
-            "unreached": " ".join(below) or None,
-            "unreached_below": max(below.values(), default=None),
-        }
+        names = " ".join(name for name, key in keys.items() if key in self._missed) or None
+        return {"unreached": names, "unreached_below": names and self.unreached_below}
 
 
 def _accuracy(method: str, uncertainty: float | None, kind: UncertaintyKind) -> Record:
@@ -62,15 +65,18 @@ class Places(_Answer):
     standard_error: tuple[float, ...] | None = None
     bias_allowance: tuple[float, ...] | None = None
     games: int | None = None
-    unreached: Unreached = field(default_factory=dict, hash=False)
+    unreached: Outcomes = ()
     """By player and place, both from 1."""
-    _stacks: tuple[Fraction, ...] = field(default=(), compare=False)
+    unreached_below: float | None = None
+    _stacks: tuple[str, ...] = field(default=(), compare=False)
+    """As text, so that `dataclasses.asdict` of floats is JSON."""
 
     def _records(self) -> list[Record]:
         parts = self.standard_error, self.bias_allowance
         places = {f"place_{n + 1}": n + 1 for n in range(len(self.chances))}
+        stacks = [plain_number(Fraction(stack)) for stack in self._stacks]
         return [
-            {"player": i + 1, "stack": plain_number(self._stacks[i]) if self._stacks else None}
+            {"player": i + 1, "stack": stacks[i] if stacks else None}
             | dict(zip(places, chances, strict=True))
             | _accuracy(self.method, self.uncertainty[i], self.uncertainty_kind)
             | self._parts(*(part[i] if part else None for part in parts))
@@ -94,7 +100,8 @@ class Orders(_Answer):
     standard_error: float | None = None
     bias_allowance: float | None = None
     games: int | None = None
-    unreached: Unreached = field(default_factory=dict, hash=False)
+    unreached: Outcomes = ()
+    unreached_below: float | None = None
 
     def _records(self) -> list[Record]:
         return [
@@ -148,8 +155,9 @@ class DurationByWinner(_Answer):
     standard_error: tuple[float | None, ...] | None = None
     bias_allowance: tuple[float | None, ...] | None = None
     games: int | None = None
-    unreached: Unreached = field(default_factory=dict, hash=False)
+    unreached: Outcomes = ()
     """By player, and place 1."""
+    unreached_below: float | None = None
 
     def _records(self) -> list[Record]:
         parts = self.standard_error, self.bias_allowance

@@ -42,7 +42,7 @@ def ruin_places(
     """
     chips, precision = tuple(exact_amounts(stacks, "stack")), Precision(exact, digits)
     request = checked_request(chips, model, bet, error, seed, method, skill, precision)
-    return replace(precision.places(answer(request)), _stacks=chips)
+    return replace(precision.places(answer(request)), _stacks=tuple(map(str, chips)))
 
 
 def ruin_orders(

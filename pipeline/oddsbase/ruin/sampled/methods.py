@@ -1,9 +1,11 @@
 """Sampling as a method: when it applies, what it costs, and its answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
 from math import hypot, isnan, prod
+from typing import Any
 
 import numpy as np
 
@@ -36,9 +38,10 @@ def _seconds(request: Request) -> float:
     return games * 1e-7 * len(request.stacks) ** 2
 
 
-def _unreached_below(found: sampling.Sample) -> float:
-    """With this chance or more, an outcome would have come up in 95% of such samples."""
-    return 3 / found.games + float(np.max(found.allowance))
+def _unreached(missed: Iterable[tuple[int, ...]], found: sampling.Sample) -> dict[str, Any]:
+    """With a chance of `below` or more, an outcome would come up in 95% of such samples."""
+    outcomes, below = tuple(missed), 3 / found.games + float(np.max(found.allowance))
+    return {"unreached": outcomes, "unreached_below": below if outcomes else None}
 
 
 def _payoffs(request: Request) -> Places | Equities:
@@ -60,8 +63,7 @@ def _payoffs(request: Request) -> Places | Equities:
         return answer
     reached[:, 0] |= request.rule.fair  # a fair win isn't sampled
     missed = np.argwhere(~np.array(seated(request, reached))) + 1
-    unreached = dict.fromkeys(map(tuple, missed.tolist()), _unreached_below(found))
-    return replace(answer, games=found.games, unreached=unreached)
+    return replace(answer, games=found.games, **_unreached(map(tuple, missed.tolist()), found))
 
 
 def _orders(request: Request) -> Orders:
@@ -76,7 +78,7 @@ def _orders(request: Request) -> Orders:
         standard_error=float(found.standard_errors.max()),
         bias_allowance=float(found.allowance),
         games=found.games,
-        unreached=dict.fromkeys(missed, _unreached_below(found)),
+        **_unreached(missed, found),
     )
 
 
@@ -128,7 +130,7 @@ def _winners(request: Request) -> DurationByWinner:
     if request.rule.fair:
         return replace(answer, wins=request.shares, win_errors=(0.0,) * len(request.stacks))
     missed = ((player, 1) for player, win in enumerate(answer.wins, 1) if not win)
-    return replace(answer, unreached=dict.fromkeys(missed, _unreached_below(wins)))
+    return replace(answer, **_unreached(missed, wins))
 
 
 SAMPLING = Method(
