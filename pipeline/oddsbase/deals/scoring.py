@@ -17,7 +17,7 @@ from oddsbase.errors import InputError, unknown
 from oddsbase.markov.arrays import Floats
 from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Record, Result
-from oddsbase.ruin.request import check_sampling, checked_request
+from oddsbase.ruin.request import Kind, check_sampling, checked_request
 from oddsbase.ruin.rules import MODELS
 from oddsbase.ruin.sampled.plans import most_priced
 from oddsbase.values import whole
@@ -219,7 +219,7 @@ def _errors(model: str, error: float, seed: int, table: FinishedTable) -> Floats
         own = seed ^ zlib.crc32(repr(sorted(stacks)).encode())
         rule = MODELS[model]
         has_formula = rule.by_lot or len(stacks) <= 2 + rule.is_tower
-        method = None if has_formula else "sample"  # a chain may take seconds
+        method: Kind | None = None if has_formula else "sample"  # a chain may take seconds
         request = checked_request(stacks, model, 1, error, own, method, whole_chips=False)
         found = equities(request, prizes)
         spread = float(np.sqrt(np.mean(np.square(found.uncertainty))))

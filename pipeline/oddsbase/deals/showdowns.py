@@ -193,7 +193,7 @@ class _Tally:
             return float(games < 64 * self._batch)
         noise, allowance = (error * games / gain for error in self._errors(1, -value))
         goal = sqrt(max(target**2 - allowance**2, allowance**2 / 4))
-        return max((noise / goal) ** 2 - 1, 0) * games / self._batch
+        return float(max((noise / goal) ** 2 - 1, 0) * games / self._batch)
 
     def _errors(self, *weights: float) -> tuple[float, float]:
         """The standard error and the allowance of a weighted sum of the loss and the gain."""
