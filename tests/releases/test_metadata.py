@@ -19,6 +19,16 @@ from oddsbase.tables.registry import all_tables
 
 pytestmark = pytest.mark.slow
 EXACT = ["--max-total", 9]
+# Its first and last keys look like a tower table's.
+PLUGIN = """
+import polars as pl
+from oddsbase.plugin import Column, Table, Whole
+
+key = Column("name", "string", "A."), *(Column(n, "integer", "B.") for n in ("total", "stack_1"))
+values = (Column("up", "boolean", "C.", nullable=True),)
+rows = {"name": "it's", "total": [1, 2, 3], "stack_1": [1, -5, 3], "up": [True, None, False]}
+FLAGS = Table("flags", "Flags.", "Exact.", key, values, Whole("3", 3), lambda _: pl.DataFrame(rows))
+"""
 
 
 def record(path):
@@ -96,7 +106,7 @@ def test_search_engines_and_bibtex_get_the_credits(site):
 @pytest.mark.parametrize("name", ["README.md", "DICTIONARY.md"])
 def test_every_model_and_rule_set_is_defined(site, name):
     rows = [line.split(" | ") for line in (site / "v1" / name).read_text().splitlines()]
-    terms = {row[0][2:]: row[2] for row in rows if row[1:2] in (["model"], ["rule set"])}
+    terms = {row[0].strip("| *"): row[2] for row in rows if row[1:2] in (["model"], ["rule set"])}
     models = oddsbase.scan("tower3_variants", site).collect()["model"].unique()
     for game in *(MODELS[model] for model in models), *PRESETS.values():
         assert terms[game.name].startswith(game.description[:40])
@@ -152,6 +162,18 @@ def test_a_failed_proof_publishes_nothing(cli, grow, monkeypatch):
     monkeypatch.setattr(proof, "proved", fail)
     assert "--no-prove" in cli.refused("publish", "site", code=1)
     assert not list(Path("site").glob("[!.]*"))
+
+
+def test_a_plugins_table_is_published_from_its_manifest_alone(cli, grow, serve):
+    Path("mine.py").write_text(PLUGIN)
+    grow("flags", options=["--plugin", "mine.py"])
+    assert "needs their --plugin" in cli("publish", "site").err
+    assert "without its plugin" in Path("site/v1/DICTIONARY.md").read_text()
+    url = serve("site").url
+    rows = cli.rows("sql", "FROM flags WHERE stack_1 = -5", "--data", url)
+    assert rows == [{"name": "it's", "total": 2, "stack_1": -5, "up": None}]
+    for place in url, next(Path("site/v1/flags").iterdir()):
+        assert cli("verify", "--data", place).code == 0
 
 
 def test_a_release_of_format_1_still_serves_and_takes_a_new_version(cli, grow):

@@ -1,6 +1,6 @@
 """One version, as the files that describe it see it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
@@ -48,12 +48,16 @@ class Edition:
     records: Records
     """What is proved of each file."""
     proofs: Mapping[str, TableProof]
+    unchecked: Collection[str]
+    """The tables whose plugin wasn't given."""
 
     @property
     def is_proved(self) -> bool:
         return not any(map(was_skipped, self.proofs.values()))
 
     def proved_error(self, table: str) -> str:
+        if table in self.unchecked:
+            return "Not checked: published without its plugin."
         proof = self.proofs[table]
         return "Not proved: published with --no-prove." if was_skipped(proof) else proof.sentence
 

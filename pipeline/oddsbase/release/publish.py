@@ -194,12 +194,25 @@ def _add_version(
     staying = history.dated(site, _kept([*earlier, "new"], settings.keep)[:-1])
     records = _proved(data, manifest, history.proofs_in(site, earlier), settings, progress)
     proofs = {p.table_name: p for p in table_proofs(manifest, settings.tables, records)}
+    if unchecked := [name for name in manifest.tables if name not in settings.tables]:
+        progress.notice(
+            f"The rows of {', '.join(unchecked)} weren't checked: that needs their --plugin."
+        )
     today = datetime.now(UTC).date()
 
     def write(version: str, folder: Path, twins: list[Path]) -> Checksums:
         versions = [*staying, Dated(version, today.isoformat())]
         edition = Edition(
-            version, today, credits, manifest, versions, previous, changes, records, proofs
+            version,
+            today,
+            credits,
+            manifest,
+            versions,
+            previous,
+            changes,
+            records,
+            proofs,
+            unchecked,
         )
         return write_version(folder, edition, data, twins)
 

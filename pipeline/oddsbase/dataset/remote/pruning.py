@@ -82,6 +82,8 @@ def _key_ranges(table: TableEntry, files: list[FileEntry]) -> dict[str, tuple[An
 def _stacks_that_make_the_total(table: TableEntry) -> list[str]:
     """With their sum known, DuckDB finds a state's file though the query gives no total."""
     stacks = list(filter(_STACK.fullmatch, table.key))
+    if len(stacks) < 2 or not table.covers.totals:
+        return []
     keys = (key for file in table.files for key in (file.first_key, file.last_key))
     for row in (dict(zip(table.key, key, strict=False)) for key in keys):
         chips = [row.get(name) for name in ("total", *stacks)]
