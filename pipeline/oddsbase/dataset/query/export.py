@@ -14,7 +14,8 @@ from oddsbase.files import FORMULA_START, SIGNED_NUMBER, csv_text, replacing
 T = TypeVar("T")
 
 # Past this DuckDB spills to disk, or waits for the writer. Each thread needs more on top of it.
-MEMORY_LIMIT = "200MB"
+MEMORY_LIMIT = "180MB"
+_SORT_LIMIT = "90MB"
 MAX_THREADS = 8
 _BATCH_ROWS = 2048
 _NUMBERS = ("tinyint", "smallint", "integer", "bigint", "hugeint", "float", "double", "decimal")
@@ -25,10 +26,15 @@ def in_little_memory(connection: duckdb.DuckDBPyConnection, work: Callable[[], T
     [(memory, threads)] = connection.execute(
         "SELECT current_setting('memory_limit'), current_setting('threads')"
     ).fetchall()
-    for fewer in min(threads, MAX_THREADS), 1:
+    for settings in (
+        f"SET threads = {min(threads, MAX_THREADS)}",
+        # A sort would otherwise take so much of the limit that reading its input may fail.
+        f"SET threads = 1; SET operator_memory_limit = '{_SORT_LIMIT}'",
+    ):
         with suppress(duckdb.OutOfMemoryException):
-            connection.execute(f"SET threads = {fewer}; SET memory_limit = '{MEMORY_LIMIT}'")
+            connection.execute(f"{settings}; SET memory_limit = '{MEMORY_LIMIT}'")
             return work()
+    connection.execute("RESET operator_memory_limit")
     connection.execute(f"SET threads = {threads}; SET memory_limit = {literal(memory)}")
     return work()
 

@@ -19,6 +19,8 @@ from oddsbase.dataset.source import Locate, Source
 from oddsbase.dataset.sqltext import identifier, literal
 from oddsbase.errors import InputError
 
+_tables_of: dict[str, set[str]] = {}  # by SELECT, since parsing is much of what connecting costs
+
 
 def define(
     connection: duckdb.DuckDBPyConnection,
@@ -121,10 +123,10 @@ def _create_users(
 
 def _tables_read(connection: duckdb.DuckDBPyConnection, definition: Definition) -> set[str]:
     """By DuckDB's parser. Creating a macro doesn't always reveal that it lacks a table."""
-    if not definition.select:
-        return set()
-    [(tree,)] = connection.execute(
-        f"SELECT lower(json_serialize_sql({literal(definition.select)}))"
-    ).fetchall()
-    tables = re.findall(r'"schema_name":"","table_name":"(\w+)"', tree)
-    return set(tables) - set(re.findall(r'"key":"(\w+)"', tree))
+    if (select := definition.select) and select not in _tables_of:
+        [(tree,)] = connection.execute(
+            f"SELECT lower(json_serialize_sql({literal(select)}))"
+        ).fetchall()
+        tables = re.findall(r'"schema_name":"","table_name":"(\w+)"', tree)
+        _tables_of[select] = set(tables) - set(re.findall(r'"key":"(\w+)"', tree))
+    return _tables_of.get(select, set())
