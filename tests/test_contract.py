@@ -9,35 +9,12 @@ from api_page import members, records_in
 
 import oddsbase
 
-GAME = "--board --size --rules --overshoot --die --start --chained --cube-limit"
-BUILD = """--data --config --max-total --max-exact-total --max-variant-total --max-tower4-total
-    --extra-total --only --board --rules --size --workers --dask --prune --dry-run --verify
-    --publish --no-prefect --format"""
-OPTIONS = {
-    "build": BUILD,
-    "schedule": f"--cron --timezone --every {BUILD}",
-    "status": "--data --max-age --format",
-    "sql": "--data --file --output --format",
-    "query": "--data --format",
-    "tables": "--data --format",
-    "verify": "--data",
-    "diff": "--format",
-    "publish": "--data --keep",
-    "fetch": "--data --table --max-total --version",
-    "plot multigraph": "--output",
-    "ruin": "--model --bet --exact --digits --orders --format",
-    "duration": "--model --bet --distribution --format",
-    "chain": "--format",
-    "deal": "--prizes --file --model --bet --hold-back --round-to --batch --output --format",
-    "snakes length": f"{GAME} --from --exact",
-    "snakes race": GAME,
-    "snakes cube": f"{GAME} --cube-value",
-    "snakes simulate": f"{GAME} --games --seed",
-    "odds": "--as --format",
-    "bet": "--odds --pays --probability --stake --exact",
-    "dice": "--exact --simulate --seed",
-}
 
+def released(name):
+    return Path(__file__).with_name(name).read_text().splitlines()
+
+
+OPTIONS = dict(line.split(": ") for line in released("released_flags.txt"))
 HOW = "method uncertainty uncertainty_kind"
 LENGTH = "square mean_turns sd_turns median_turns mode_turns min_turns mean_rolls median_rolls"
 PRINTED = {
@@ -97,7 +74,10 @@ IN_SQL = {
 
 @pytest.mark.parametrize("command", OPTIONS)
 def test_a_command_keeps_its_options(cli, command):
-    offered = re.findall(r"^  (--[\w-]+)", cli(*command.split(), "--help").out, re.MULTILINE)
+    usages = re.findall(
+        r"^  (--\S+(?: / --\S+|, --\S+)*)", cli(*command.split(), "--help").out, re.M
+    )
+    offered = re.findall(r"--[\w-]+", " ".join(usages))
     assert set(OPTIONS[command].split()) <= set(offered)
 
 
@@ -113,7 +93,8 @@ def test_the_tables_views_and_queries_keep_their_columns(dataset):
         assert set(columns.split()) <= set(connection.sql(f"FROM {relation}").columns), relation
 
 
-def test_the_python_api_is_the_released_one():
+def the_api():
+    """A line for each function's signature, and for each class's members."""
     lines, classes = [], {}
     for name in oddsbase.__all__:
         item = getattr(oddsbase, name)
@@ -126,6 +107,25 @@ def test_the_python_api_is_the_released_one():
         lines.append(f"{name}{inspect.Signature(bare)}")
         for record in records_in(signature.return_annotation):
             classes.setdefault(record, record.__name__)
-    lines += [" ".join([f"{name}:", *members(kind)]) for kind, name in classes.items()]
-    released = Path(__file__).with_name("released_api.txt").read_text().splitlines()
-    assert sorted(lines) == sorted(released)
+    return lines + [" ".join([f"{name}:", *members(kind)]) for kind, name in classes.items()]
+
+
+@pytest.fixture(scope="module")
+def api():
+    return {re.match(r"\w+", line)[0]: line for line in the_api()}
+
+
+@pytest.mark.parametrize("line", released("released_api.txt"), ids=lambda line: line[:20])
+def test_the_python_api_only_adds_to_the_released_one(api, line):
+    now = api[re.match(r"\w+", line)[0]]
+    if "(" not in line:
+        assert set(line.split()) <= set(now.split())
+        return
+    # The arguments that go by position stay first, and any new one is optional.
+    (old_first, _, old_rest), (first, _, rest) = (
+        text[:-1].partition("(")[2].partition("*, ") for text in (line, now)
+    )
+    assert first.rstrip(", ") == old_first.rstrip(", ")
+    before, after = (set(filter(None, text.split(", "))) for text in (old_rest, rest))
+    assert before <= after
+    assert all("=" in added for added in after - before)

@@ -10,16 +10,17 @@ from typing import Any, get_args, get_type_hints
 import oddsbase
 
 _INTRODUCTION = """\
-These names of `oddsbase` are the whole public API, and each keeps working in later releases. So do
-the attributes listed here of the records that the functions return. All else is internal. Bad input
-raises `InputError`. The source has the arguments' types."""
+These names of `oddsbase` keep working in later releases. So do the attributes listed here of the
+records that the functions return, [the names for plugins](plugins.md) and
+[the flows](operating.md#from-prefect). All else is internal. Bad input raises `InputError`. A result
+that the command line prints as rows has `.to_polars()`. The source has the arguments' types."""
 
 
 def api_page() -> Iterator[str]:
     yield "# Python API"
     yield _INTRODUCTION
     described = {getattr(oddsbase, name) for name in oddsbase.__all__}
-    for name in oddsbase.__all__:
+    for name in sorted(oddsbase.__all__, key=str.lower):
         item = getattr(oddsbase, name)
         yield f"## {name}"
         if inspect.isclass(item):
@@ -54,7 +55,8 @@ def members(kind: type) -> list[str]:
 
 
 def _class_blocks(kind: type) -> Iterator[str]:
-    yield inspect.getdoc(kind) or ""
+    if not (about := inspect.getdoc(kind) or "").startswith(f"{kind.__name__}("):
+        yield about  # and not the signature that `dataclass` makes up
     types, notes, lines = inspect.get_annotations(kind), _field_notes(kind), []
     for name in members(kind):
         if name in types:
