@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import oddsbase
+from oddsbase.dataset.update.plan import make_plan
+from oddsbase_flows.runtime.request import read_request
 
 SEAT_ONE_HAS_AN_EDGE = """
 from fractions import Fraction
@@ -100,6 +102,12 @@ def test_a_bad_plugin_is_refused_before_any_work(cli, source, cause):
         Path("mine.py").write_text(source)
     assert cause in cli.refused(*BUILD)
     assert not Path("data").exists()
+
+
+def test_a_plugins_jobs_come_first(cli):
+    Path("mine.py").write_text(TOTALS)
+    request = read_request(None, {"plugin": ["mine.py"], "only": ["tower3", "sums"]})
+    assert [job.tables for job in make_plan(*request).jobs[:2]] == [("sums",), ("tower3",)]
 
 
 def test_a_dataset_never_brings_code(cli, build):

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-Vector = NDArray[np.float64]
+from oddsbase.markov.arrays import Floats
 
 _COARSEST = 600
 _CELL = 3
 
 
-def v_cycle(matrix: sparse.csr_array, points: NDArray[np.int64]) -> Callable[[Vector], Vector]:
+def v_cycle(matrix: sparse.csr_array, points: NDArray[np.int64]) -> Callable[[Floats], Floats]:
     """A rough inverse of a symmetric positive definite matrix, for conjugate gradients.
 
     Unknown i lies at `points[:, i]`. Cubes of neighbouring points make the next coarser level.
@@ -34,8 +34,8 @@ def v_cycle(matrix: sparse.csr_array, points: NDArray[np.int64]) -> Callable[[Ve
     pushed = (matrix @ spread).tocsr()
     coarse = v_cycle((gather @ pushed).tocsr(), cells[:, first])
 
-    def apply(residual: Vector) -> Vector:
-        guess: Vector = damping * residual
+    def apply(residual: Floats) -> Floats:
+        guess: Floats = damping * residual
         left = residual - matrix @ guess
         correction = coarse(gather @ left)
         guess += spread @ correction

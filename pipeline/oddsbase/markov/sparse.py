@@ -13,7 +13,8 @@ from scipy import sparse
 from scipy.sparse.linalg import bicgstab, lgmres, splu
 
 from oddsbase.errors import OddsbaseError
-from oddsbase.markov.multigrid import Vector, v_cycle
+from oddsbase.markov.arrays import Floats
+from oddsbase.markov.multigrid import v_cycle
 
 TOLERANCE = 1e-13
 MULTIGRID_ABOVE = 4000
@@ -22,7 +23,7 @@ _NEGLIGIBLE = 1e-100
 
 
 class Solver(Protocol):
-    def __call__(self, rewards: Vector, transposed: bool = False) -> Vector:
+    def __call__(self, rewards: Floats, transposed: bool = False) -> Floats:
         """Solve (I − Q)x = rewards, or the same with Q transposed."""
 
 
@@ -34,14 +35,14 @@ def factored(steps: sparse.csr_array) -> Solver:
         options={"SymmetricMode": True},
     )  # fmt: skip
 
-    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+    def solve(rewards: Floats, transposed: bool = False) -> Floats:
         # SciPy's type stubs leave out the second argument.
         return np.asarray(factors.solve(rewards, "T" if transposed else "N"))  # type: ignore[call-overload]
 
     return solve
 
 
-def reversible(steps: sparse.csr_array, weights: Vector, points: NDArray[np.int64]) -> Solver:
+def reversible(steps: sparse.csr_array, weights: Floats, points: NDArray[np.int64]) -> Solver:
     """Conjugate gradients, for a lattice walk whose Q is symmetric once its rows are weighted."""
     matrix = _system(steps)
     matrix.data *= np.repeat(weights, np.diff(matrix.indptr))
@@ -49,10 +50,10 @@ def reversible(steps: sparse.csr_array, weights: Vector, points: NDArray[np.int6
         v_cycle(matrix, points) if len(weights) > MULTIGRID_ABOVE else lambda r: r / weights
     )
 
-    def correct(residual: Vector, known: Vector) -> Vector:
+    def correct(residual: Floats, known: Floats) -> Floats:
         return _conjugate_gradients(matrix, precondition, residual, known)
 
-    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+    def solve(rewards: Floats, transposed: bool = False) -> Floats:
         if transposed:
             return weights * _refined(matrix, rewards, correct)
         return _refined(matrix, weights * rewards, correct)
@@ -64,10 +65,10 @@ def iterated(steps: sparse.csr_array) -> Solver:
     """Krylov iteration, for any chain that is absorbed soon enough."""
     system = _system(steps)
 
-    def solve(rewards: Vector, transposed: bool = False) -> Vector:
+    def solve(rewards: Floats, transposed: bool = False) -> Floats:
         matrix = system.T.tocsr() if transposed else system
 
-        def correct(residual: Vector, known: Vector) -> Vector:
+        def correct(residual: Floats, known: Floats) -> Floats:
             size = np.abs(residual).max()
             with np.errstate(all="ignore"):
                 step, failed = bicgstab(matrix, residual / size, rtol=1e-8, maxiter=3000)
@@ -85,8 +86,8 @@ def _system(steps: sparse.csr_array) -> sparse.csr_array:
 
 
 def _refined(
-    matrix: sparse.csr_array, rewards: Vector, correct: Callable[[Vector, Vector], Vector]
-) -> Vector:
+    matrix: sparse.csr_array, rewards: Floats, correct: Callable[[Floats, Floats], Floats]
+) -> Floats:
     diagonal = matrix.diagonal()
     solution, residual = np.zeros(len(rewards)), rewards
     for _ in range(_PASSES):
@@ -101,16 +102,16 @@ def _refined(
     raise OddsbaseError(f"The solve of {len(rewards):,} states didn't converge. Try fewer chips.")
 
 
-def _allowed(terms: Vector) -> Vector:
+def _allowed(terms: Floats) -> Floats:
     return TOLERANCE * np.abs(terms) + _NEGLIGIBLE
 
 
 def _conjugate_gradients(
     matrix: sparse.csr_array,
-    precondition: Callable[[Vector], Vector],
-    residual: Vector,
-    known: Vector,
-) -> Vector:
+    precondition: Callable[[Floats], Floats],
+    residual: Floats,
+    known: Floats,
+) -> Floats:
     """The correction to `known`. SciPy's version can stop only on a norm."""
     solution, direction = np.zeros(len(residual)), np.zeros(len(residual))
     energy, first = 1.0, 0.0
@@ -132,6 +133,6 @@ def _conjugate_gradients(
     return solution
 
 
-def _dot(a: Vector, b: Vector) -> float:
+def _dot(a: Floats, b: Floats) -> float:
     # BLAS would round differently with each number of threads.
     return float(np.einsum("i,i", a, b))

@@ -95,6 +95,7 @@ def _float_text(value: float, error: object, separator: str) -> str:
         if size + places < TABLE_DIGITS:
             if size < -4:
                 return f"{value:.{max(size + places, 0)}e}"
+            separator = "," if places < 0 else separator  # as its error has
             return f"{round(value, places) + 0:{separator}.{max(places, 0)}f}"
     if separator and size >= TABLE_DIGITS:
         return f"{value:,.0f}"

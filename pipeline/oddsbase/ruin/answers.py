@@ -15,6 +15,7 @@ Number = float | Fraction | Decimal
 UncertaintyKind = Literal["bound", "estimate", "standard_error"]
 
 FORMULA, FRACTIONS = "formula", "fractions"
+TAIL = 1e-15
 
 Outcomes = tuple[tuple[int, ...], ...]
 

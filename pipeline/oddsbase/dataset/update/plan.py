@@ -185,11 +185,15 @@ def _faults(settings: Settings, listed: Manifest, stamps: Stamps) -> list[survey
 
 
 def _jobs(missing: Iterable[tuple[Table[Any], Partition]], plugins: tuple[str, ...]) -> list[Job]:
-    """One job for each solve, the longest first so that the workers end together."""
+    """One job for each solve, the longest first so that the workers end together.
+
+    A plugin's come before ours, so that a fault in its code shows at once.
+    """
     solves: dict[object, tuple[Partition, list[Table[Any]]]] = {}
     for table, partition in missing:
         solve = (table.compute, partition.label, repr(partition.spec))
         solves.setdefault(solve, (partition, []))[1].append(table)
+    theirs = {table.name for _, tables in solves.values() for table in tables if table.source_hash}
     jobs = (
         Job(
             tuple(table.name for table in tables),
@@ -201,4 +205,5 @@ def _jobs(missing: Iterable[tuple[Table[Any], Partition]], plugins: tuple[str, .
         for partition, tables in solves.values()
     )
     # Roughly, so that runs of small totals, which are slower than their rows suggest, stay first.
-    return sorted(jobs, key=lambda job: -round(math.log(job.seconds + 0.01, 4)))
+    by_length = sorted(jobs, key=lambda job: -round(math.log(job.seconds + 0.01, 4)))
+    return sorted(by_length, key=lambda job: job.tables[0] not in theirs)

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from oddsbase.ruin.answers import TAIL
 from oddsbase.ruin.chains.engine import Chain, Numbers, Stage
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.rules import Rule, Seats, Stacks
-
-TAIL = 1e-15
 
 
 class PlaceTable:

@@ -1,6 +1,8 @@
 """How large a chain would be, and how long it would take, before any of it is built."""
 
+from contextlib import suppress
 from math import ceil, comb, factorial, inf
+from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
@@ -70,6 +72,8 @@ def _limit_passed(size: Size) -> str | None:
     import psutil
 
     free = psutil.virtual_memory().available
+    with suppress(OSError, ValueError):  # in a container, psutil sees the whole machine
+        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return f"the {free / 1e9:.1f} GB free" if size.memory > free else None
 
 

@@ -15,11 +15,9 @@ import numpy as np
 
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
+from oddsbase.ruin.answers import TAIL
 
-TAIL = 1e-15
 MAX_ROUNDS = 8_000_000
-
-
 _NEGLIGIBLE = 90.0  # a mode that has shrunk by exp(−90) is below rounding, even in the tail
 
 
