@@ -143,6 +143,7 @@ def test_a_whole_number_option_reads_numbers_as_everything_else_does(cli):
 
 
 def test_a_large_chain_does_not_flood_a_terminal(cli, terminal):
+    assert len(cli("chain", 16).out.splitlines()) < 300
     result = cli("chain", 25, "--format", "json")
     assert len(json.loads(result.out)["positions"]) == 100
     assert "first 100 rows" in result.err

@@ -3,6 +3,7 @@
 import io
 import json
 import shutil
+import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from fractions import Fraction
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 TotalArgument = Annotated[int, typer.Argument(metavar="TOTAL", help="The chips in play.")]
 
-_MOST_POSITIONS_IN_A_MATRIX = 60
+_MOST_POSITIONS_IN_A_MATRIX, _MOST_ON_A_SCREEN = 60, 20
 
 
 @prints_rows
@@ -75,7 +76,8 @@ def _print_page(chain: "PositionChain", limit: int | None) -> None:
         for i, (stack, state) in enumerate(chain.positions)
     )
     table.rows(["position", "stack", "state", "r", "mean_rounds", "p", "p exactly"], positions)
-    if len(chain.positions) <= _MOST_POSITIONS_IN_A_MATRIX:
+    most = _MOST_ON_A_SCREEN if sys.stdout.isatty() else _MOST_POSITIONS_IN_A_MATRIX
+    if len(chain.positions) <= most:
         common = lcm(*(value.denominator for row in chain.N for value in row))
         _print_matrix("Q", chain.Q[:limit], 6)
         _print_matrix("N", chain.N[:limit], common)
