@@ -79,7 +79,7 @@ def test_sample_boards(cli, path):
 def test_a_command_says_what_it_read(cli, saved):
     text = "Grandma's, 1952\nid,from,to\n1,3,22\n2,27,1\n3,11,26\n# 4,20,29\n"
     said = cli("snakes", "length", "--board", saved(text), "--overshoot", "win").err
-    assert "passed over line 1 (\"Grandma's 1952\"), line 6 ('# 4,20,29')" in said
+    assert "passed over line 1 (\"Grandma's, 1952\"), line 6 ('# 4,20,29')" in said
     assert "ignored 'id'" in said
     assert "100 squares are assumed" in said
     assert "2 ladders and 1 snake on 100 squares.\nRules modified classic" in said
@@ -146,6 +146,11 @@ def test_what_is_not_a_stack_is_named(saved, capsys):
     assert "ignored 'bounty', 'seat'. Bounties would change a deal." in said
 
 
+def test_a_player_who_may_be_a_title_is_pointed_out(saved, capsys):
+    assert len(read_players(saved("Mystery Millions 250k\nAnn 9,000\nBo 8,000")).stacks) == 3
+    assert "Line 1, 'Mystery Millions', is read as a player" in capsys.readouterr().err
+
+
 def test_a_big_blind_is_one_bet():
     assert typed_players(["45bb", "12.5bb"]).in_chips(2000).stacks == [90_000, 25_000]
     assert typed_players(["45", "12"]).in_chips(2000).stacks == [45, 12]
@@ -168,6 +173,18 @@ def test_prizes_from_a_file(saved, text):
 @pytest.mark.parametrize("text", ["", "place\n1\n2\n3", "500\nTBA\n200", "500\n3OO\n200"])
 def test_a_doubtful_file_of_prizes_is_refused(saved, text):
     with pytest.raises(InputError, match="Write a line for each"):
+        read_prizes(str(saved(text)))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("50\n30\n20\n100", "the sum of the others"),
+        ("Place,Prize,Place,Prize\n1,5,2,3", "two columns"),
+    ],
+)
+def test_no_prize_is_added_or_lost(saved, text, cause):
+    with pytest.raises(InputError, match=cause):
         read_prizes(str(saved(text)))
 
 

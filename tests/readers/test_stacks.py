@@ -86,7 +86,7 @@ def test_stacks_without_names(read, text):
         ("player,stack\nAnn,\nBo,5\nCy,7\n", "line 2 has no stack"),
         ("player,stack\nAnn,4\nBo,5\nCy,\n", "line 4 has no stack"),
         ("Ann: 67.6X\nBo: 5\nCy: 7\n", "line 1: '67.6X' is not a stack"),
-        ("Ann: 6\nBo: lots\nCy: 7\n", "line 2: can't tell whether 'Bo: lots' is a player"),
+        ("Ann: 6\nBo: lots\nCy: 7\n", "line 2: can't read 'Bo: lots' as a player"),
         ("Ann: 6\nBo: -5\n", "negative"),
         ("Ann: 1.500\nBo: 900\n", "ambiguous"),
         ("Ann: 6\nBo: 5\nTotal: 20\n", "add up to 11"),

@@ -6,6 +6,7 @@ from typing import Any
 
 from oddsbase.errors import InputError
 from oddsbase.progress import notice
+from oddsbase.readers.account import Account
 from oddsbase.readers.board_lines import read_lines
 from oddsbase.readers.jumps import (
     KINDS,
@@ -18,7 +19,7 @@ from oddsbase.readers.jumps import (
     unknown_key,
     words,
 )
-from oddsbase.readers.sheets import say_ignored, say_passed_over, sheet_text
+from oddsbase.readers.sheets import sheet_text
 from oddsbase.readers.structures import Entries, Structure, is_flat, structures
 from oddsbase.readers.text import located
 from oddsbase.snakes.boards import DEFAULT_SIZE, Board
@@ -27,7 +28,7 @@ MAX_BOARD_CHARACTERS = 1_000_000
 
 _WRAPPERS = {"board", "game", "config", "data", "jump", "jumps", "moves", "portals", "transitions"}
 _WRAPPERS |= {"teleports", "shortcuts", "links", "connections", "special"}
-_OTHER_THING = re.compile(r"(?i)colou?r|^(player|pos|score|dice)")
+_OTHER_THING = re.compile(r"(?i)colou?r|^(player|pos|score|dice|coord)")
 
 
 def read_board(path: Path, name: str, size: int | None = None, goal: int | None = None) -> Board:
@@ -35,20 +36,21 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
     text = sheet_text(path, together=KINDS)
     if len(text) > MAX_BOARD_CHARACTERS:
         raise InputError(f"{path} is past a board's limit of {MAX_BOARD_CHARACTERS:,} characters.")
-    draft = Draft(text.rstrip().split("\n"))
     with located(path):
         found, rest = structures(text, path.suffix)
+        draft = Draft(text, Account(rest))
         _gather_variables(found, draft)
         read_lines(rest, draft)
-        if not draft.jumps and (draft.ignored or not (draft.size or draft.goal or draft.sides)):
+        if not draft.jumps and (
+            draft.account.ignored or not (draft.size or draft.goal or draft.sides)
+        ):
             raise InputError(
                 "found no snakes or ladders. List one a line, such as 4,14, or write "
                 "{4: 14, 16: 6}. For a board with none, use --board empty."
             )
         size = size or draft.stated_size()
         board = draft.board(name, size or DEFAULT_SIZE, draft.goal if goal is None else goal)
-    say_passed_over(path, draft.passed)
-    say_ignored(path, draft.ignored)
+    draft.account.report(path)
     if size is None:
         notice(
             f"{path} gives no size, so {DEFAULT_SIZE} squares are assumed. --size gives another."
@@ -57,22 +59,16 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
 
 
 def _gather_variables(found: list[Structure], draft: Draft) -> None:
-    """A variable may have any name. But two that each hold both kinds are two boards."""
-    boards = []
+    """A variable may have any name."""
     for line, name, value in found:
-        before = len(draft.jumps)
-        if name and is_flat(value):
-            continue
-        if _OTHER_THING.search(name) and len(found) > 1:
-            draft.ignored.append(name)
-            continue
-        if re.search("(?i)length|offset|delta", name):
+        draft.heading = line, name
+        if re.search("(?i)length|offset|delta", name) and not is_flat(value):
             raise InputError(f"line {line}: give each jump's two squares, like {{4: 14}}.")
-        _gather(value, kind_in(name), draft)
-        if len({end > begin for begin, end, _ in draft.jumps[before:]}) == 2:
-            boards.append(line)
-    if len(boards) > 1:
-        raise InputError(f"line {boards[1]}: a second board begins. Keep one in each file.")
+        if _OTHER_THING.search(name) and len(found) > 1 and not is_flat(value):
+            draft.account.ignored.append(name)
+        elif not (name and is_flat(value)):
+            _gather(value, kind_in(name), draft)
+    draft.heading = 0, ""
     lists = Entries((name, value) for _, name, value in found if name and is_flat(value))
     _gather_entries(lists, None, draft)
 
@@ -120,7 +116,9 @@ def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
         if len(ends) < len(roles):
             raise InputError("a jump has two values for one of its ends. Keep one.")
         draft.add_named(ends, next((own for (_, own), _, _ in roles if own), kind))
-        draft.ignored += [k for k, v in entries if not role_named(k) and re.search(r"\d", str(v))]
+        draft.account.ignored += [
+            k for k, v in entries if not role_named(k) and re.search(r"\d", str(v))
+        ]
         return
     lists: dict[Kind | None, dict[Role, list[str]]] = {}
     for key, value in entries:
@@ -137,17 +135,19 @@ def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
         elif draft.take(key, value) or not re.search(r"\d", str(value)):
             continue
         elif _OTHER_THING.search(key):
-            draft.ignored.append(key)
+            draft.account.ignored.append(key)
         elif said & {*KINDS, *_WRAPPERS} and isinstance(value, list):
             if is_flat(value) and not all(
                 w in KINDS or w in _WRAPPERS or w.isdigit() for w in said
             ):
                 raise unknown_key(key)
             _gather(value, kind_in(key) if said & KINDS.keys() else kind, draft)
-        elif said <= KINDS.keys() or (isinstance(value, list) and not is_flat(value)):
+        elif said <= KINDS.keys() or (
+            isinstance(value, list) and (value[3:] or not is_flat(value))
+        ):
             raise unknown_key(key)
         else:
-            draft.ignored.append(key)
+            draft.account.ignored.append(key)
     for own, columns in lists.items():
         if len(set(map(len, columns.values()))) > 1:
             raise InputError(f"the lists of the {own or 'jump'}s' ends differ in length.")

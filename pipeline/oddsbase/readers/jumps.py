@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
 from math import prod
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import whole_number
+from oddsbase.readers.account import Account
 from oddsbase.readers.house_rules import RULE_NAMES
-from oddsbase.readers.sheets import Row
 from oddsbase.readers.text import located
 from oddsbase.snakes.boards import DEFAULT_SIZE, MAX_SIZE, Board, add_jump, checked_size
 
@@ -87,19 +88,28 @@ def square_number(value: object, what: str = "a square") -> int:
     return number
 
 
+class Jump(NamedTuple):
+    begin: int
+    end: int
+    kind: Kind | None
+    line: int
+    """0 inside a structure, whose parser doesn't give one."""
+    heading: tuple[int, str]
+    """The line and the text of the title or variable that it stands under."""
+
+
 @dataclass
 class Draft:
-    """A board as its file is read, with what in the file wasn't used."""
+    """A board as its file is read."""
 
-    lines: list[str]
-    line: int | None = None
-    """The line being read. A structure's parser doesn't give one."""
+    text: str
+    account: Account
+    line: int = 0
+    heading: tuple[int, str] = (0, "")
     size: int | None = None
     goal: int | None = None
     sides: list[int] = field(default_factory=list)
-    jumps: list[tuple[int, int, int | None]] = field(default_factory=list)
-    passed: list[Row] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
+    jumps: list[Jump] = field(default_factory=list)
     maybe_sizes: dict[str, int] = field(default_factory=dict)
 
     @property
@@ -132,13 +142,7 @@ class Draft:
     def add(self, begin: object, end: object, kind: Kind | None) -> None:
         begin = square_number(begin)
         end = square_number(end, f"the end of the jump from {begin}")
-        if kind and begin != end and (kind == "ladder") != (end > begin):
-            with located("" if self.line else self._place(begin, end)):
-                raise InputError(
-                    f"the {kind} from {begin} goes {'up' if end > begin else 'down'}, to {end}. "
-                    f"Swap its ends, or call it a {'ladder' if kind == 'snake' else 'snake'}."
-                )
-        self.jumps.append((begin, end, self.line))
+        self.jumps.append(Jump(begin, end, kind, self.line, self.heading))
 
     def add_named(self, ends: Mapping[Role, object], kind: Kind | None) -> None:
         """Add a jump whose two ends are named, and perhaps its kind."""
@@ -174,19 +178,38 @@ class Draft:
         return None
 
     def board(self, name: str, size: int, goal: int | None) -> Board:
+        self._check_one_board()
         ends: dict[int, int] = {}
-        for begin, end, line in self.jumps:
+        for begin, end, kind, line, _ in self.jumps:
             try:
+                if kind and begin != end and (kind == "ladder") != (end > begin):
+                    raise InputError(
+                        f"the {kind} from {begin} goes {'up' if end > begin else 'down'}, to {end}."
+                        f" Swap its ends, or call it a {'ladder' if kind == 'snake' else 'snake'}."
+                    )
                 add_jump(ends, begin, end, size, goal)
             except InputError:
                 with located(f"line {line}" if line else self._place(begin, end)):
                     raise
         return Board(ends, size=size, name=name, goal=goal)
 
+    def _check_one_board(self) -> None:
+        """One board doesn't have two lists that each hold both kinds, nor two headed `Snakes`."""
+        seen = set()
+        for (line, heading), jumps in groupby(self.jumps, lambda jump: jump.heading):
+            has_both = len({jump.end > jump.begin for jump in jumps}) == 2
+            name = "both" if has_both else " ".join(words(heading))
+            if name in seen and (has_both or (name in KINDS and name.endswith("s"))):
+                raise InputError(
+                    f"line {line}: a second board begins. Keep one in each file, or if they are "
+                    "one board, join the lists."
+                )
+            seen.add(name)
+
     def _place(self, begin: int, end: int) -> str:
-        numbers = (set(re.findall(r"\d+", line)) for line in self.lines)
+        numbers = [set(re.findall(r"\d+", line)) for line in self.text.rstrip().split("\n")]
         found = [line for line, held in enumerate(numbers, 1) if {str(begin), str(end)} <= held]
-        return f"line {found[0]}" if len(found) == 1 and len(self.lines) > 1 else ""
+        return f"line {found[0]}" if len(found) == 1 < len(numbers) else ""
 
 
 def unknown_key(key: str) -> InputError:

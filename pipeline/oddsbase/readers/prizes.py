@@ -2,32 +2,24 @@
 
 import os
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY
+from oddsbase.progress import notice
+from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import Prizes, is_amount, parse_prizes, prizes_of, repeated
 from oddsbase.readers.remarks import is_remark
-from oddsbase.readers.sheets import (
-    Row,
-    column_name,
-    is_total,
-    rejoined,
-    say_ignored,
-    say_passed_over,
-    sheet_text,
-    under_header,
-    unused_columns,
-)
+from oddsbase.readers.sheets import find_column, is_total, rejoined, sheet_text, under_header
 from oddsbase.readers.text import located
 
 MAX_PRIZES = 10_000
 
 PRIZE_WORD = re.compile(r"(?i)\b(prizes?|pay[ -]?outs?|payments?|winnings)\b(?! ?pool)")
 MONEY = re.compile(rf"(?i){CURRENCY} ?\d|\d ?(?:{CURRENCY}|%)(?!\w)")
+_PRIZE_HEADERS = [r"(?!.*(\d|pool))(.*_)?(prizes?|pay_?outs?|payments?|winnings)(_.*)?"]
 _IN_WORDS = {"winner": 1, "first": 1, "runner-up": 2, "second": 2, "third": 3, "fourth": 4}
 _IN_WORDS |= {"fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
 _PLACED = re.compile(
@@ -36,6 +28,7 @@ _PLACED = re.compile(
     r"(?:[.)]?[\s:=;|–—]|,(?!\d{3}\b)|(?<=\D),|\)|\.(?!\d))[-\s:=;|–—]*(?P<name>[^\W\d][^\d$€£]*?[\s,;|])??"
     rf'"?(?P<amount>{CURRENCY}? ?\d[^\t;|"(]*?)"?(?: each| \+ \D+)?(?: ?\(.*\))?[\s,;|]*'
 )
+_REMEDY = "Write a line for each place from the first, like 1st: 50,000."
 
 
 class _Placed(NamedTuple):
@@ -57,12 +50,16 @@ def _placed(line: str) -> _Placed | None:
     return _Placed(places, match["amount"], is_ordinal, bool(match["name"]))
 
 
-def prize_lines(lines: dict[int, str], has_header: bool) -> tuple[set[int], Prizes | None]:
-    """The lines about prizes in a file of players, and the prizes if they begin at first place."""
+def is_prize_heading(line: str) -> bool:
+    return bool(PRIZE_WORD.search(line)) and not re.search(r"(?i)chip|stack|\d$", line)
+
+
+def take_prizes(account: Account, has_header: bool) -> Prizes | None:
+    """The prizes in a file of players, if they begin at first place. Their lines are set aside."""
     found: dict[int, str] = {}
     ordinals: dict[int, str] = {}
     heading = None
-    for number, line in lines.items():
+    for number, line in account.lines.items():
         entry, has_money = _placed(line), bool(MONEY.search(line))
         label, _, rest = line.partition(":")
         if entry is None:
@@ -79,16 +76,19 @@ def prize_lines(lines: dict[int, str], has_header: bool) -> tuple[set[int], Priz
         elif entry and is_nameless and (entry.is_ordinal or has_money):
             ordinals[number] = line
         else:
-            is_heading = PRIZE_WORD.search(line) and not re.search(r"(?i)chip|stack|\d$", line)
-            heading = number if is_heading else None
+            heading = number if is_prize_heading(line) else None
     # With no heading, `1st: 500` or `1 $500` is a prize only if other lines can be the players.
-    if 1 < len(ordinals) < sum(bool(re.search(r"\d", line)) for line in lines.values()) - 1:
+    if 1 < len(ordinals) < sum(bool(re.search(r"\d", x)) for x in account.lines.values()) - 1:
         found |= ordinals
+    for number in found:
+        del account.lines[number]
     text = "\n".join(line for _, line in sorted(found.items()) if not _is_sum(line))
     with suppress(InputError):
         if len((prizes := _prizes_in(text, "")).amounts) > 1:
-            return set(found), prizes
-    return set(found), None
+            notice(f"Line {min(found)} begins a list of prizes, not of players.")
+            account.use(found)
+            return prizes
+    return None
 
 
 def read_prizes(given: str) -> Prizes:
@@ -100,68 +100,62 @@ def read_prizes(given: str) -> Prizes:
     text = sheet_text(path)
     with located(path):
         if not re.search(r"\d", text):
-            raise InputError("found no prizes. Write a line for each place, like 1st: 50,000.")
+            raise InputError(f"found no prizes. {_REMEDY}")
         return _prizes_in(text, path)
 
 
 def _prizes_in(text: str, source: Path | str) -> Prizes:
-    if "\n" in text.strip() and not text.lstrip().startswith("["):
-        return prizes_of(_column(text, source), "," if ";" in text else None)
-    return parse_prizes(text)
+    if "\n" not in text.strip() or text.lstrip().startswith("["):
+        return parse_prizes(text)
+    account = Account(text)
+    prizes = prizes_of(_column(text, account), "," if ";" in text else None)
+    *others, last = prizes.amounts
+    if len(others) > 1 and last == sum(others):
+        raise InputError("the last amount is the sum of the others. Remove it, or label it Total.")
+    account.report(source)
+    return prizes
 
 
-def _column(text: str, source: Path | str) -> list[str]:
+def _column(text: str, account: Account) -> list[str]:
     """An amount for each place. Titles and a total are passed over."""
-    lines, passed = dict(enumerate(text.split("\n"), 1)), []
-    ignored: list[str] = []
-    if sheet := under_header(text, lambda cells: len(cells) > 1 and _at(cells) is not None):
-        names = list(map(column_name, sheet.header.cells))
-        place = next((i for i, x in enumerate(names) if re.match("place|pos|rank|fini", x)), None)
-        lines, passed, at = {}, sheet.titles, _at(sheet.header.cells) or 0
-        for row in (rejoined(row, at, len(names)) for row in sheet.body):
+    lines = account.lines
+    if sheet := under_header(
+        text, lambda x: len(x) > 1 and find_column(x, _PRIZE_HEADERS) is not None
+    ):
+        header, lines = sheet.header.cells, {}
+        at = find_column(header, _PRIZE_HEADERS) or 0
+        place = find_column(header, ["(place|pos|rank|fini).*"])
+        for row in (rejoined(row, at, len(header)) for row in sheet.body):
             label = row.cells[0] if is_total(row.cells[0]) else row.cell(place).removesuffix(".0")
             lines[row.line] = f"{label}: {row.cell(at)}" if label else row.cell(at)
-            ignored += unused_columns(sheet.header.cells, row, (at, place))
+            account.ignore_others(header, row, (at, place))
     elif re.search(r"(?m)^1([, ]).*\n2\1", text):  # `1,500` over `2,300` are places and prizes
         lines = {n: re.sub(r"^(\d+)[, ]", r"\1: ", line) for n, line in lines.items()}
     parts: list[str] = []
     for number, line in lines.items():
-        line = line.strip('",;| \t')
-        entry = None if is_amount(repeated(line)[0]) else _placed(line)
-        if entry and entry.places and entry.places.start == len(parts) + 1:
+        amounts, entry = repeated(line := line.strip('" ')), _placed(line)
+        if is_amount(amounts[0]):
+            parts += amounts
+        elif entry and entry.places and entry.places.start == len(parts) + 1:
             parts += [entry.amount] * len(entry.places)
-        elif is_amount(repeated(line)[0]):
-            parts += repeated(line)
-        elif (
-            not re.search(r"\w" if parts else r"\d", line)
-            or _is_sum(line)
-            or _is_title(line, parts)
-        ):
-            passed.append(Row(number, (line,)))
+        elif _is_sum(line) or _is_title(line, parts):
+            continue
         else:
-            raise InputError(
-                f"line {number}: can't read {line[:60]!r} as the prize for place {len(parts) + 1}. "
-                "Write a line for each place from the first, like 1st: 50,000."
-            )
+            raise account.refusal(number, f"the prize for place {len(parts) + 1}", _REMEDY)
+        account.use([number])
         if len(parts) > MAX_PRIZES:
             raise InputError(f"There are more than the limit of {MAX_PRIZES:,} prizes.")
     if parts[:3] == ["1", "2", "3"]:
-        raise InputError("these are places, not prizes. Write a line for each, like 1st: 50,000.")
-    say_passed_over(source, passed)
-    say_ignored(source, ignored)
+        raise InputError(f"these are places, not prizes. {_REMEDY}")
     return parts
+
+
+def _is_title(line: str, parts: list[str]) -> bool:
+    if not re.search(r"\w" if parts else r"\d", line):
+        return True
+    return is_remark(line) and not _placed(line) and not (parts and MONEY.search(line))
 
 
 def _is_sum(line: str) -> bool:
     label = re.split(r"[:\d$€£]", line)[0]
     return is_total(label) or "pool" in label.lower()
-
-
-def _is_title(line: str, parts: list[str]) -> bool:
-    return is_remark(line) and not _placed(line) and not (parts and MONEY.search(line))
-
-
-def _at(cells: Sequence[str]) -> int | None:
-    """Which of a header's cells is over the prizes."""
-    found = (i for i, cell in enumerate(cells) if PRIZE_WORD.search(cell.replace("_", " ")))
-    return None if any(re.search(r"\d", cell) for cell in cells) else next(found, None)

@@ -1,42 +1,45 @@
-"""The lines around a list of chips or prizes that are clearly not part of it."""
+"""The words and numbers by which a line around a list is known to be no part of it."""
 
 import re
 
 from oddsbase.notation import CURRENCY
 from oddsbase.readers.sheets import column_name
 
-YEAR = re.compile(r"199\d|20(?!00)[0-3]\d")
-TITLE_WORD = re.compile(
-    r"(?i)\b(poker|tourn\w+|event|final|table|deepstack|freezeout|freeroll|turbo|series|classic"
-    r"|open|champion\w+|hold.?em|nlhe?|wsop|wpt|ept|game|night|(mon|tues|wednes|thurs|fri|satur"
-    r"|sun|)day|level|blinds|counts?|stacks?|players?|name|standings|results|break|prizes?|payouts?"
-    r"|january|february|march|april|june|july|august|(septem|octo|novem|decem)ber)\b"
-)
-# A label is made of these words alone, with at least one of the figures.
+YEAR = r"19\d\d|20(?!00)[0-3]\d"
+# Nobody is named after a figure, but somebody may be named Ante, April or Poker Pete.
 _FIGURE = (
-    r"average|avg|blinds?|bb|sb|antes?|level|stacks?|counts?|prize_?pool|prizes?|payouts?|pay_jump"
-    r"|min_cash|bubble|bount(y|ies)|pot|guarantee|gtd|buy_?in|rebuys?|add_?ons?|entries|entrants"
-    r"|players|places_paid|remaining|day|week|season|date|time|table|event|hand|page|round|top"
-    r"|tournament"
+    r"average|avg|blinds?|level|stacks?|counts?|prize_?pool|prizes?|payouts?|jump|cash|bubble|pot"
+    r"|bount(y|ies)|guarantee|gtd|buy_?in|rebuys?|add_?ons?|entries|entrants|players|places|round"
+    r"|remaining|week|season|date|time|table|event|hand|top|tourn[a-z]+|leader"
 )
-_QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of"
-_LABEL = re.compile(
-    rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}|\d+))*"
-    r"|(last_)?(updated|source|note|posted|exported|generated|printed|chip_leader)(_.*)?"
+TITLE_WORD = re.compile(
+    rf"(?i)\b({_FIGURE}|antes?|bb|sb|page|poker|final|deepstack|freezeout|freeroll|turbo|series"
+    r"|classic|open|champion\w+|hold.?em|nlhe?|wsop|wpt|ept|game|night|player|name|standings"
+    r"|results|break|(mon|tues|wednes|thurs|fri|satur|sun|)day|january|february|march|april|june"
+    r"|july|august|(septem|octo|novem|decem)ber)\b"
 )
-_NO_STACK = re.compile(
-    rf"(?i)\b\d+([-/.:]\d+){{2}}|\b\d+:\d\d|#\d+|{CURRENCY} ?\d\S*|\b({YEAR.pattern})\b"
+_QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of|\d+"
+_QUALIFIER += "|min|pay|paid|ante|day"
+_LABEL = re.compile(rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}))*")
+NOTE = re.compile(
+    r"(?i)\W*(last )?(updated|source|notes?|posted|export(ed)?|generated|created|printed)\b"
+)
+# Dates, times, money, and numbers that say what they count.
+OTHER_NUMBER = re.compile(
+    rf"(?i)\b\d+([-/.:])\d+\1\d+(?: [\d:]+)?|\b({YEAR})\b|{CURRENCY} ?\d\S*"
+    r"|\b(ages?|page) [-–\d+]+( of \d+| to \d+)?"
+    r"|\b(\d+ ?(-|–|to) ?)?\d+\+? (players?|years|minutes|dice|snakes|chutes|ladders)\b"
 )
 
 
 def is_label(name: str) -> bool:
     """Whether this is the name of another figure than a stack, such as `Level` or `Blinds`."""
-    return bool(_LABEL.fullmatch(column_name(name)))
+    return bool(NOTE.match(name) or _LABEL.fullmatch(column_name(name)))
 
 
 def is_remark(line: str) -> bool:
-    """A title, a labelled figure, or a sentence whose only numbers are dates, times and money."""
-    if TITLE_WORD.search(line) or is_label(re.split(r"[:\d]", line)[0]):
-        return True
-    rest = _NO_STACK.sub("", line)
-    return not re.search(r"\b\d", rest) and (rest != line or len(re.findall(" [a-z]", line)) > 1)
+    """Whether a line among amounts says what its numbers are before it gives any."""
+    rest = re.sub(r"\b\d+:\d\d|#\d+", "", OTHER_NUMBER.sub("", line))
+    lead, *amounts = re.split(r"\b\d(?![\d,./k]* (?:blinds|ante|entr|left|gtd|guar))", rest)
+    is_sentence = rest != line or len(re.findall(" [a-z]", line)) > 1
+    return bool(TITLE_WORD.search(lead) or is_label(lead)) or (is_sentence and not amounts)

@@ -102,10 +102,18 @@ def rejoined(row: Row, index: int, width: int) -> Row:
     return Row(row.line, tuple(cells))
 
 
-def unused_columns(header: Sequence[str], row: Row, used: Collection[int | None]) -> list[str]:
-    """The names of the other columns in which this row has a number."""
-    unused = (i for i, cell in enumerate(row.cells) if i not in used and re.search(r"\d", cell))
-    return [header[i] if header[i:] and header[i] else f"column {i + 1}" for i in unused]
+def find_column(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
+    """The column whose name fits the earliest pattern. Of two alike, neither can be chosen."""
+    plain = (re.sub(r"\((chips|\$|#)\)$", "", cell).replace("%", "percent") for cell in cells)
+    names = list(map(column_name, plain))
+    for pattern in patterns:
+        found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
+        if found[1:] and (names[found[0]] == names[found[1]] or pattern != patterns[0]):
+            first, second = (cells[index] for index in found[:2])
+            raise InputError(f"two columns, {first!r} and {second!r}, are alike. Keep one.")
+        if found:
+            return found[0]
+    return None
 
 
 def column_name(cell: str) -> str:
@@ -120,18 +128,13 @@ def is_total(label: str) -> bool:
 def say_passed_over(path: Path | str, rows: Iterable[Row]) -> None:
     """Name the unused lines that hold a number."""
     texts = ((row.line, " ".join(" ".join(row.cells).split())) for row in sorted(rows))
-    named = [(line, text) for line, text in texts if re.search(r"\d", text)]
-    if named:
-        shown = [f"line {line} ({text[:40]!r})" for line, text in named[:_MOST_NAMED]]
-        more = f", and {len(named) - len(shown):,} more up to line {named[-1][0]}"
-        notice(f"{path}: passed over {', '.join(shown)}{more * (len(named) > len(shown))}.")
+    if named := [f"line {line} ({text[:40]!r})" for line, text in texts if re.search(r"\d", text)]:
+        notice(f"{path}: passed over {listing(named)}.")
 
 
-def say_ignored(path: Path | str, names: Iterable[str], remark: str = "") -> None:
-    """Name the unused columns or keys."""
-    if shown := [repr(name[:40]) for name in dict.fromkeys(names)]:
-        more = f", and {len(shown) - _MOST_NAMED:,} more" * (len(shown) > _MOST_NAMED)
-        notice(f"{path}: ignored {', '.join(shown[:_MOST_NAMED])}{more}.{remark}")
+def listing(items: Sequence[str]) -> str:
+    more = len(items) - _MOST_NAMED
+    return ", ".join(items[:_MOST_NAMED]) + (f", and {more:,} more" if more > 0 else "")
 
 
 def _worksheets(raw: bytes, path: Path) -> dict[str, str]:

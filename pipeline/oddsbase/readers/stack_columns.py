@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from oddsbase.errors import InputError
+from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import Prizes, is_amount, prizes_of
 from oddsbase.readers.prizes import PRIZE_WORD
-from oddsbase.readers.remarks import is_label, is_remark
-from oddsbase.readers.sheets import Headed, Row, column_name, is_total, rejoined, unused_columns
+from oddsbase.readers.remarks import TITLE_WORD, is_label, is_remark
+from oddsbase.readers.sheets import Headed, Row, find_column, is_total, rejoined
 from oddsbase.readers.stack_lines import Entry
 from oddsbase.readers.structures import Entries, is_flat
 
@@ -21,92 +22,76 @@ _STACK_HEADERS = (
 _NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
 
 
-class Found(NamedTuple):
-    entries: list[Entry]
-    ignored: list[str]
-    """The columns, keys or asides that hold other numbers."""
-    prizes: Prizes | None = None
-
-
 def is_header(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells))
     is_worded = len(filled) > 1 and not any(re.search(r"\d{3}|^\W*\d+$", cell) for cell in filled)
-    return is_worded and _column(cells, _STACK_HEADERS) is not None
+    return is_worded and find_column(cells, _STACK_HEADERS) is not None
 
 
-def headed_players(sheet: Headed) -> Found | None:
-    """None if the header turns out to be a title."""
-    header, body = sheet.header.cells, sheet.body
+def headed_players(sheet: Headed, account: Account) -> list[Entry]:
+    """There are none if the header turns out to be a title."""
+    _, header, body, _ = sheet
     while body and is_header(body[0].cells):
-        header, body = body[0].cells, body[1:]
-    stack, name = _column(header, _STACK_HEADERS) or 0, _column(header, _NAME_HEADERS)
+        header, *body = body
+    stack, name = (find_column(header.cells, x) for x in (_STACK_HEADERS, _NAME_HEADERS))
     if name is None and body:
         texts = (i for i, cell in enumerate(body[0].cells) if cell and not is_amount(cell))
         name = next((i for i in texts if i != stack), None)
         if all(re.search(r"[: ]\W?\d{1,3}$", row.cell(name)) for row in body):
-            return None  # the comma of a title has split `Ann: 1,500`
+            return []  # the comma of a title has split `Ann: 1,500`
     entries: list[Entry] = []
-    ignored = []
     for row in body:
-        label = next(filter(None, row.cells))
-        is_alone = sum(map(bool, row.cells)) == 1
+        label, *others = filter(None, row.cells)
         is_apart = len(entries) > 1 and row.line > entries[-1].line + 1 == entries[-2].line + 2
         is_note = label[0] == "#" or is_label(label)
-        is_note |= is_alone and (len(row.cells) == 1 or is_apart) and is_remark(label)
-        is_note |= is_alone and is_apart and not re.search(r"\d", label)
-        if (is_note and not is_amount(row.cell(stack))) or (is_apart and is_label(label)):
+        is_note |= not others and (len(row.cells) == 1 or is_apart) and is_remark(label)
+        is_note |= not others and is_apart and not re.search(r"\d", label)
+        is_figure = is_apart and (is_label(label) or TITLE_WORD.fullmatch(label))
+        if is_figure or (is_note and not is_amount(row.cell(stack))):
             continue
-        row = rejoined(row, stack, len(header))
+        row = rejoined(row, stack or 0, len(header.cells))
         if row.cell(stack) or row.cell(name) or len(row.cells) == 1:
             player = label if is_total(label) else row.cell(name)
             entries.append(Entry(row.line, player, row.cell(stack)))
-            ignored += unused_columns(header, row, (name, stack))
-    return Found(entries, ignored) if any(is_amount(e.amount) for e in entries) else None
+            account.ignore_others(header.cells, row, (name, stack))
+    return entries if any(is_amount(entry.amount) for entry in entries) else []
 
 
-def structured_players(value: Any) -> Found:
+def structured_players(value: Any, account: Account) -> tuple[list[Entry], Prizes | None]:
     """A list of stacks, pairs or records, a mapping of names to them, or an object with one."""
+    prizes = None
     if isinstance(value, Entries):
         lists = {key: item for key, item in value if isinstance(item, list)}
-        if lists and not (len(value) > 1 and all(type(item) is Entries for _, item in value)):
-            return _in_object(value, lists)
-        value = [Entries([("name", k), *(v if lists else [("stack", v)])]) for k, v in value]
-    entries, ignored = [], []
+        if not lists or (len(value) > 1 and all(type(item) is Entries for _, item in value)):
+            value = [Entries([("name", k), *(v if lists else [("stack", v)])]) for k, v in value]
+        else:
+            paid = next((k for k in lists if PRIZE_WORD.fullmatch(k) and is_flat(lists[k])), None)
+            prizes = prizes_of(lists.pop(paid)) if paid else None
+            used = _players_lists(lists)
+            account.ignored += [
+                k for k, v in value if k not in (*used, paid) and re.search(r"\d", str(v))
+            ]
+            if len(used) == 1:
+                return structured_players(lists[used[0]], account)[0], prizes
+            value = [list(pair) for pair in zip(*map(lists.__getitem__, used), strict=True)]
+    entries = []
     for number, item in enumerate(value, start=1):
         if not isinstance(item, Entries):
             is_pair = is_flat(item) and len(item) == 2
             item = zip(["name", "stack"], item if is_pair else ["", item], strict=True)
         record = dict(item)
         keys, row = list(record), Row(number, tuple(map(str, record.values())))
-        name, stack = _column(keys, _NAME_HEADERS), _column(keys, _STACK_HEADERS)
+        name, stack = find_column(keys, _NAME_HEADERS), find_column(keys, _STACK_HEADERS)
         entries.append(Entry(number, row.cell(name), row.cell(stack)))
-        ignored += unused_columns(keys, row, (name, stack))
-    return Found(entries, ignored)
+        account.ignore_others(keys, row, (name, stack))
+    return entries, prizes
 
 
-def _in_object(value: Entries, lists: dict[str, Any]) -> Found:
-    paid = next((key for key in lists if PRIZE_WORD.fullmatch(key) and is_flat(lists[key])), None)
-    keys = [key for key in lists if key != paid]
-    columns = (_column(keys, patterns) for patterns in (_NAME_HEADERS, _STACK_HEADERS))
+def _players_lists(lists: dict[str, Any]) -> list[str]:
+    """The key of the one list of players, or those of their names and their chips."""
+    keys = list(lists)
+    columns = (find_column(keys, patterns) for patterns in (_NAME_HEADERS, _STACK_HEADERS))
     used = [keys[index] for index in columns if index is not None] or keys
-    if not used or (len(used) > 1 and used is keys) or len({len(lists[k]) for k in used}) > 1:
+    if (len(used) != 1 and used is keys) or len({len(lists[key]) for key in used}) > 1:
         raise InputError('can\'t tell which list has the chips. Write {"Ann": 1500, "Bo": 900}.')
-    pairs = [list(pair) for pair in zip(*(lists[key] for key in used), strict=True)]
-    entries, ignored, _ = structured_players(pairs if len(used) > 1 else lists[used[0]])
-    ignored += [k for k, item in value if k not in (*used, paid) and re.search(r"\d", str(item))]
-    return Found(entries, ignored, prizes_of(lists[paid]) if paid else None)
-
-
-def _column(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
-    names = [
-        column_name(re.sub(r"\((chips|\$|#)\)$", "", x).replace("%", "percent")) for x in cells
-    ]
-    for pattern in patterns:
-        found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
-        if len(found) > 1 and patterns is _STACK_HEADERS:
-            first, second = (cells[index] for index in found[:2])
-            if first == second or pattern != patterns[0]:
-                raise InputError(f"two columns, {first!r} and {second!r}, have chips. Keep one.")
-        if found:
-            return found[0]
-    return None
+    return used

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY, SUFFIX, written
+from oddsbase.progress import notice
+from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import is_amount
+from oddsbase.readers.prizes import MONEY
 from oddsbase.readers.remarks import TITLE_WORD, YEAR, is_label, is_remark
 from oddsbase.readers.sheets import is_total
-
-Lines = dict[int, str]
 
 # Loose, so that a mistyped amount is found, and then refused.
 _DIGITS = rf"[-−']?(?:{CURRENCY} ?)?[-.]?\d[^][ \t()|;\"]*?"
@@ -24,19 +25,19 @@ _ASIDE = rf"(?P<aside>(?:\s*[(\[][^()]*[)\]]|{_BLINDS}|[\t;|,]\D+$)*)"
 _NO_BRACKETED_AMOUNT = r"(?!\s*[(\[][\d\s.,$€£km]+[)\]])"
 # By what links a name to its amount.
 _SHAPES = {
-    "bare": r'(?P<name>)"?(?!\d,\d{4}|[^(]*[:=]|\d+[a-z]{2}.*\d|[^(]*[\t;|,] *[^\W\d])'
-    rf'{_SPACED}"?{_NO_BRACKETED_AMOUNT}',
+    "bare": rf'(?P<name>)"?(?!\d,\d{{4}}|[^(]*[\t;|,] *[^\W\d]){_SPACED}"?{_NO_BRACKETED_AMOUNT}',
     "sign": rf'(?P<name>.+?) *(?:[:=\t;|–—]| - |\.\.+)[\s;|]*"?{_SPACED}"?',
     "space": rf"(?P<name>.*?[^\s,])(?: |(?<!\d)\s)+(?P<amount>{_DIGITS}{_UNIT})"
     + _NO_BRACKETED_AMOUNT,
     "comma": r'(?!.*[\t;|])(?P<name>.+?), *"?'
-    rf'(?P<amount>(?<=").+(?=")|(?!0\d|[^(]*,\d\d?\b){_DIGITS}{_UNIT})"?',
+    rf'(?P<amount>(?<=").+(?=")|(?!0\d|\d+[a-z]\w+,\d|[^(]*,\d\d?\b){_DIGITS}{_UNIT})"?',
     "bracket": rf"(?P<name>.+?)\s*[(\[]\s*{_SPACED}(?: in chips)?\s*[)\]]",
     "reversed": rf"(?!1 ){_SPACED}(?:[\s,;|:–—]| -)+(?P<name>\d*[^\W\d][^(]*)",
 }
+# A seat, a rank, a bullet, or the time of a message.
 _MARKER = re.compile(
-    r"(?i)((?P<seat>seat #?\d+) ?[-:.)–]?|#\d+[.):]?|\d+((st|nd|rd|th)( place)?[.):]?|[.)])|[-*•])"
-    r"\s+([-–—]\s+)?"
+    r"(?i)((?P<seat>seat #?\d+) ?[-:.)–]?|#\d+[.):]?|\d+((st|nd|rd|th)( place)?[.):]?|[.)])|[-*•]"
+    r"|\[?([\d/.-]+,? )?\d\d?(:\d\d)+( ?[ap]m)?(\]|(?= -)))\s+([-–—]\s+)?"
 )
 _SEAT = re.compile(
     rf"(?i)seat #?\d+ ?[-:] *(?P<name>.+?) ?\( *{_SPACED}(?<!bb)(?: in chips)? *"
@@ -47,11 +48,15 @@ _HAND = re.compile(
     r"|: (folds|calls|raises)"
 )
 _SUMMARY = re.compile(r"(?i)\b(won|lost|collected|folded|showed|mucked)\b")
-_EMPTY_SEAT = re.compile(r"(?i)seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
+_NO_PLAYER = re.compile(r"(?i)(# |//).*|seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
 _LAST_NUMBER = re.compile(
     r"(?P<stem>.*[-–\s,;|:]|)[$€£]?(?P<number>\d[\d.,]*[kKmM]?)(?P<rest>\W\D*)?"
 )
 _LONGEST = 200
+_REMEDY = (
+    "Write each player the same way, like Ann: 67.6M, or under the header player,stack. "
+    "Begin a remark with `# `."
+)
 
 
 class Entry(NamedTuple):
@@ -62,68 +67,56 @@ class Entry(NamedTuple):
     """What else the line says of the player, such as a bounty."""
     link: str = ""
     is_marked: bool = False
-    """Whether a seat, a rank or a bullet comes first."""
-
-    @property
-    def shape(self) -> tuple[str, bool]:
-        return self.link, self.is_marked
 
 
-def seated_players(lines: Lines) -> list[Entry]:
+def seated_players(account: Account) -> list[Entry]:
     """The seat lines of a hand history. There are none if the lines are something else."""
-    seats = {n: x for n, x in lines.items() if re.match(r"(?i)seat #?\d+ ?[-:]", x)}
+    lines = account.lines
+    seats = {n: x for n, x in lines.items() if re.match(r"(?i)seat #?\d+ ?[-:]|.*in chips\)", x)}
     found = {n: match for n, x in seats.items() if (match := _SEAT.fullmatch(x[:_LONGEST]))}
     is_list = all(re.search(r"\d,\d{3}$", match["name"]) for match in found.values())
     if len(found) < 2 or is_list or (seats != lines and not any(map(_HAND.search, lines.values()))):
         return []
-    if stray := [n for n, line in lines.items() if n not in seats and "in chips)" in line]:
-        raise _unreadable(stray[0], lines)
     entries, taken, is_over = [], set(), False
     for number, line in seats.items():
-        seat, match = re.findall(r"\d+", line)[0], found.get(number)
+        seat, match = "".join(re.findall(r"\d+", line)[:1]), found.get(number)
         is_over |= seat in taken  # the summary lists the seats again
         taken.add(seat)
         if is_over and match and not _SUMMARY.search(line):
             raise InputError(f"line {number}: a second hand begins. Keep the one to be priced.")
         if not is_over and match:
             entries.append(Entry(number, match["name"], match["amount"], match["aside"], "", True))
-        elif not (is_over or _EMPTY_SEAT.fullmatch(line)):
-            raise _unreadable(number, lines)
+        elif not (is_over or _NO_PLAYER.fullmatch(line)):
+            raise account.refusal(number, "a player", _REMEDY)
     return entries
 
 
-def listed_players(lines: Lines) -> list[Entry]:
+def listed_players(account: Account) -> list[Entry]:
     """The lines that are players, or their total."""
-    lines = {
-        number: line
-        for number, line in lines.items()
-        if not (line.startswith(("# ", "//")) or _EMPTY_SEAT.fullmatch(line))
-    }
+    lines = {n: line for n, line in account.lines.items() if not _NO_PLAYER.fullmatch(line)}
     # `Ann 1,500` has a space before its amount, but `Seat 1,500` over `Seat 2,300` has a comma.
     readings = (
-        {n: entry for n, line in lines.items() if (entry := _entry(n, line, links))}
+        [entry for n, line in lines.items() if (entry := _entry(n, line, links))]
         for links in (["space", "comma"], ["comma", "space"])
     )
-    found = max(readings, key=lambda x: len({e.name for e in x.values() if is_amount(e.amount)}))
-    plain = [entry for entry in found.values() if not entry.is_marked]
-    totals = {e.line: e for e in plain if is_total(e.name)}
-    labels = {e.line for e in plain if is_label(e.name) and not _is_named_ante(e, lines)}
-    players = [e for n, e in found.items() if n not in labels and n not in totals]
+    found = max(readings, key=lambda x: len({e.name for e in x if is_amount(e.amount)}))
+    totals = [e for e in found if is_total(e.name) and not e.is_marked]
+    players = [e for e in found if e.is_marked or not (is_total(e.name) or is_label(e.name))]
     if not players:
         return []
     voters = [entry for entry in players if not TITLE_WORD.search(entry.name)] or players
-    usual = Counter(entry.shape for entry in reversed(voters)).most_common(1)[0][0]
-    players = [entry for entry in players if entry.shape == usual]
-    for end in (0, -1):
-        while len(players) > 2 and _is_title(
-            players[end], players[1:] if end == 0 else players[:-1], lines
-        ):
-            players.pop(end)
+    usual = Counter((e.link, e.is_marked) for e in reversed(voters)).most_common(1)[0][0]
+    players = [entry for entry in players if (entry.link, entry.is_marked) == usual]
+    while len(players) > 2 and _is_title(players[0], players[1:], account):
+        del players[0]
+    while len(players) > 2 and _is_title(players[-1], players[:-1], account):
+        del players[-1]
     first, last = players[0].line, players[-1].line
-    for number in sorted(lines.keys() - totals.keys() - {entry.line for entry in players}):
-        line, entry = lines[number], found.get(number)
-        if entry and first < number < last:
-            is_other = number in labels and entry.shape != usual
+    among = {e.line: e for e in found if first < e.line < last}
+    for number in sorted(lines.keys() - {entry.line for entry in players + totals}):
+        line = lines[number]
+        if entry := among.get(number):
+            is_other = is_label(entry.name) and (entry.link, entry.is_marked) != usual
         elif usual[1] and _MARKER.match(line):
             is_other = False
         else:  # words alone may be a player whose stack is missing, if they adjoin the list
@@ -132,8 +125,8 @@ def listed_players(lines: Lines) -> list[Entry]:
             number_like = r"\d[\d,.]{2}|\d[km]" if is_apart else r"\d"  # a title's is small
             is_other = is_remark(line) or not (adjoins or re.search(number_like, line, re.I))
         if not is_other:
-            raise _unreadable(number, lines)
-    return sorted([*_checked_names(_without_ranks(players)), *totals.values()])
+            raise account.refusal(number, "a player", _REMEDY)
+    return sorted(_plainly_named(players) + totals)
 
 
 def _entry(number: int, line: str, links: list[str]) -> Entry | None:
@@ -143,60 +136,56 @@ def _entry(number: int, line: str, links: list[str]) -> Entry | None:
     rest = line[marker.end() :] if marker else line
     if re.search(r"\d 0\d\d\b", rest):  # only a group of thousands begins with 0
         rest = re.sub(r"(?<=\d) (?=\d{3}\b)", "\u00a0", rest)
+    entries = []
     for link in ("bare", "sign", *links, "bracket", "reversed"):
         if match := re.fullmatch(_SHAPES[link] + _ASIDE, rest, re.IGNORECASE):
             name = match["name"].strip('"*:,; \t') or (marker and marker["seat"]) or ""
-            is_sentence = len(name.split()) > 6 and not marker
-            entry = Entry(number, name, match["amount"], match["aside"], link, bool(marker))
-            return None if is_sentence else entry
-    return None
+            if marker or len(name.split()) < 7:  # more words make a sentence
+                entries.append(
+                    Entry(number, name, match["amount"], match["aside"], link, bool(marker))
+                )
+    return max(entries, key=lambda entry: is_amount(entry.amount), default=None)
 
 
-def _is_named_ante(entry: Entry, lines: Lines) -> bool:
-    """Ante is also a first name. As a stake, it comes with blinds, and isn't above them."""
-    if entry.name.lower() != "ante":
-        return False
-    stakes = re.findall(r"\d[\d,.]*k?", " ".join(x for x in lines.values() if "blind" in x.lower()))
-    own, *blinds = (
-        max(n.readings.values()) if (n := written(x)) else 0 for x in [entry.amount, *stakes]
-    )
-    return own > max(blinds, default=-1)
-
-
-def _is_title(entry: Entry, others: list[Entry], lines: Lines) -> bool:
+def _is_title(entry: Entry, others: list[Entry], account: Account) -> bool:
     """Whether the first or last of a list is a title, like `Friday Deepstack 2024`.
 
-    One odd thing about it isn't enough, since names are odd. Two make it doubtful, and refused.
+    Names are odd, so one odd thing only has it pointed out. Two make it doubtful, and refused.
     """
     if entry.is_marked:
         return False
-    amount, length = entry.amount, len(entry.name.split())
-    is_year = bool(YEAR.fullmatch(amount))
-    is_apart = not {entry.line - 1, entry.line + 1} & lines.keys() and others[0].line + 1 in lines
+    own, *rest = (
+        max(n.readings.values()) if (n := written(e.amount)) else 0 for e in [entry, *others]
+    )
+    rows = {other.line for other in others}
+    is_apart = not {entry.line - 1, entry.line + 1} & rows and others[0].line + 1 in rows
+    is_year = bool(re.fullmatch(YEAR, entry.amount)) and not all(1000 <= x < 10_000 for x in rest)
+    is_serial = 0 < own < 100 and (is_apart or 100 * own < min(rest))  # as in Day 3
+    is_stake = (
+        own < min(rest)
+        and entry.name[:1].isalpha()
+        and "blind" in account.lines.get(entry.line - 1, "").lower()
+    )
     has_word = bool(TITLE_WORD.search(entry.name)) and not TITLE_WORD.search(others[0].name)
-    if has_word and (is_year or is_apart or not is_amount(amount)):
+    if has_word and (is_year or is_apart or is_serial or is_stake or not is_amount(entry.amount)):
         return True
-    is_unlike = amount.isdigit() and len(amount) != 3
-    is_unlike &= all(not x.amount.isdigit() or len(x.amount) > len(amount) + 1 for x in others)
-    is_tiny = len(amount) < 3 and (is_apart or all(len(other.amount) > 4 for other in others))
-    is_longer = all(length > len(other.name.split()) for other in others)
-    is_wordy = has_word or (entry.link == "space" and (is_longer or is_tiny))
-    if is_year + is_apart + is_unlike + is_wordy > 1:
-        raise _unreadable(entry.line, lines)
+    forms = [(bool(MONEY.search(e.amount)), e.amount[-1].isalpha()) for e in [entry, *others]]
+    is_small = 0 < (20 if has_word else 100) * own < min(rest)
+    oddities = has_word + is_apart + is_year + (is_small or forms[0] not in forms[1:])
+    is_wordy = all(len(entry.name.split()) > len(other.name.split()) for other in others)
+    is_wordy &= entry.link == "space" and (is_year or is_apart or is_small)
+    if oddities + (is_wordy or (is_serial and (is_apart or min(rest) >= 10_000))) > 1:
+        raise account.refusal(entry.line, "a player", _REMEDY)
+    if oddities:
+        notice(f"Line {entry.line}, {entry.name!r}, is read as a player. `# ` makes it a remark.")
     return False
 
 
-def _without_ranks(players: list[Entry]) -> list[Entry]:
-    """`1 Ann` over `2 Bo` are ranks or seats, but `50 Cent` among others is a name."""
-    ranks = [re.match(r"(\d{1,3})(?:[\s,;|]+|$)", entry.name) for entry in players]
-    numbers = [int(rank[1]) for rank in ranks if rank]
-    if not all(ranks) or numbers != sorted(set(numbers)) or numbers[0] > 9:
-        return players
-    return [e._replace(name=re.sub(r"^\d+[\s,;|]*", "", e.name)) for e in players]
-
-
-def _checked_names(players: list[Entry]) -> list[Entry]:
-    """A number in a name may be another amount, or a part of the stack."""
+def _plainly_named(players: list[Entry]) -> list[Entry]:
+    """A number in a name may be a rank, another amount, or a part of the stack."""
+    ranks = [int(x[1]) for e in players if (x := re.match(r"(\d{1,3})(?:[\s,;|]|$)", e.name))]
+    if len(ranks) == len(players) and ranks == sorted(set(ranks)) and ranks[0] < 10:
+        players = [e._replace(name=re.sub(r"^\d+[\s,;|]*", "", e.name)) for e in players]
     numbered = [(e, name) for e in players if (name := _LAST_NUMBER.fullmatch(e.name))]
     is_series = len({name["stem"] for _, name in numbered}) == 1 < len(numbered)  # Player 1, 2, …
     for entry, name in numbered:
@@ -211,10 +200,3 @@ def _checked_names(players: list[Entry]) -> list[Entry]:
                 "chips. Write Ann: 12 500, or head the columns player and stack."
             )
     return [entry._replace(name=re.split(r"[\t;|]", entry.name)[0]) for entry in players]
-
-
-def _unreadable(number: int, lines: Lines) -> InputError:
-    return InputError(
-        f"line {number}: can't tell whether {lines[number][:60]!r} is a player. Write each player "
-        "the same way, like Ann: 67.6M, or under the header player,stack. Begin a remark with `# `."
-    )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
 from oddsbase.progress import notice
+from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import (
     Prizes,
     common_unit,
@@ -19,26 +20,16 @@ from oddsbase.readers.amounts import (
     split_amounts,
     typed_amounts,
 )
-from oddsbase.readers.prizes import MONEY, PRIZE_WORD, prize_lines
-from oddsbase.readers.sheets import (
-    Row,
-    find_separator,
-    is_total,
-    say_ignored,
-    say_passed_over,
-    sheet_text,
-    split_rows,
-    under_header,
-)
-from oddsbase.readers.stack_columns import Found, headed_players, is_header, structured_players
-from oddsbase.readers.stack_lines import Entry, Lines, listed_players, seated_players
+from oddsbase.readers.prizes import MONEY, is_prize_heading, take_prizes
+from oddsbase.readers.sheets import find_separator, is_total, sheet_text, split_rows, under_header
+from oddsbase.readers.stack_columns import headed_players, is_header, structured_players
+from oddsbase.readers.stack_lines import Entry, listed_players, seated_players
 from oddsbase.readers.structures import Entries, structures
 from oddsbase.readers.text import located
 
 MAX_LINES, MAX_LINE_LENGTH = 10_000, 100_000
 
 _AVERAGE = re.compile(r"(?i)(average|avg|mean)\W*(stack|chips)?\W*")
-_BOUNTY = re.compile(r"(?i)bount|knock.?out|\bp?ko\b")
 
 
 class Players(NamedTuple):
@@ -65,6 +56,7 @@ def typed_players(words: Sequence[str]) -> Players:
 
 def parse_stacks(text: str) -> Players:
     """Stacks on one line: `1500 900`, `1500/900` or `Ann: 1,500, Bo: 900`."""
+    text = re.sub(r"(^|, )([^\W\d][^\d:=,]*) (?=\d[^ ]*(, [^\W\d]|$))", r"\1\2:", text)
     if not re.search("[:=]", text):
         return typed_players(split_amounts(text, "stack"))
     parts = re.split(r",\s+|[;|/\t\n]", text.strip())
@@ -80,74 +72,62 @@ def read_players(path: Path) -> Players:
             f"{path} is past the limit of {MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters. "
             "For a sheet of many tables, use --batch."
         )
-    stripped = (line.strip(",;|\t \u00a0\u200b") for line in raw)
-    lines = {n: line for n, line in enumerate(stripped, 1) if line.strip("-=:+|_ ")}
     with located(path):
-        if found := _from_structure(text, path.suffix):
-            players, lines = _players(found.entries, None, "entry")[0], {}
-        elif len(lines) == 1 and re.search(r"\d", only := "".join(lines.values())):
+        value, rest = _structure(text, path.suffix)
+        account = Account(rest)
+        if value is not None:
+            entries, prizes = structured_players(value, account)
+            players = _players(entries, None, "entry")[0]
+        elif len(account.lines) == 1 and re.search(r"\d", only := "".join(account.lines.values())):
             return _at_least_two(parse_stacks(only.replace('"', "")))
-        elif seats := seated_players(lines):
-            found = Found(seats, _asides(seats), prize_lines(lines, False)[1])
-            players, used = _players(seats, None, "line")
-            if lines.keys() - used:
-                notice(f"{path}: read the seat lines, and passed over the rest of the hand.")
-            lines = {}
         else:
-            paying, prizes = prize_lines(lines, under_header(text, is_header) is not None)
-            text = "\n".join("" if n in paying else line for n, line in enumerate(raw, 1))
-            listed = {n: line for n, line in lines.items() if n not in paying}
-            found = _from_lines(text, listed)._replace(prizes=prizes)
-            mark = "," if find_separator(text) == ";" else None
-            players, used = _players(found.entries, mark, "line")
-            if prizes:
-                notice(f"{path}: line {min(paying)} begins a list of prizes, not of players.")
-            lines = {n: line for n, line in (listed if prizes else lines).items() if n not in used}
-    say_passed_over(path, (Row(number, (line,)) for number, line in lines.items()))
-    bounties = list(filter(_BOUNTY.search, found.ignored))
-    say_ignored(path, bounties + found.ignored, " Bounties would change a deal." * bool(bounties))
-    return players._replace(prizes=found.prizes)
+            prizes = take_prizes(account, under_header(text, is_header) is not None)
+            text = "\n".join(line if n in account.lines else "" for n, line in enumerate(raw, 1))
+            entries = seated_players(account) or _from_lines(text, account)
+            players, used = _players(entries, "," if find_separator(text) == ";" else None, "line")
+            account.use(used)
+            asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
+            account.ignored += [aside for aside in asides if re.search(r"\d", aside)]
+    account.report(path)
+    return players._replace(prizes=prizes)
 
 
-def _from_structure(text: str, suffix: str) -> Found | None:
+def _structure(text: str, suffix: str) -> tuple[object, str]:
+    """The list or mapping that the file is, if it is one, and the text that is left."""
     begins = re.match(r"(?>\s*(#|//).*\n)*\s*([\w ]+=\s*)?(\{\s*\S.*:|\[\s*[\[{(\d\"'])", text)
     is_named_so = suffix.lower() in (".json", ".toml", ".yaml", ".yml")
     found, rest = structures(text, suffix) if begins or is_named_so else ([], "")
     if not found or not isinstance(found[0].value, list):
-        return None
+        return None, text
     if left := re.search(r"(?m)^(?![ \t]*(#|//))[^\d\n]*\d.*", rest):
         raise InputError(f"can't read {left[0].strip()[:60]!r}. Keep only the list of players.")
-    variables = Entries((name, value) for _, name, value in found)
-    return structured_players(variables if len(found) > 1 else found[0].value)
+    return Entries((x.name, x.value) for x in found) if found[1:] else found[0].value, rest
 
 
-def _from_lines(text: str, lines: Lines) -> Found:
-    if (sheet := under_header(text, is_header)) and (found := headed_players(sheet)):
-        lines.pop(sheet.header.line, None)
-        return found
+def _from_lines(text: str, account: Account) -> list[Entry]:
+    if (sheet := under_header(text, is_header)) and (entries := headed_players(sheet, account)):
+        return entries
     # A row of names over a row of chips, or each name with its chips on the next line.
-    rows, numbers, texts = split_rows(text), list(lines), list(lines.values())
+    rows, cells = split_rows(text), list(account.lines.items())
     if len(rows) == 2 and len(rows[0].cells) == len(rows[1].cells) > 2:
-        pairs = zip(rows[0].cells, rows[1].cells, strict=True)
-        texts, numbers = [cell for pair in pairs for cell in pair], [rows[1].line] * MAX_LINES
-    if len(texts) > 2 and list(map(is_amount, texts)) == [False, True] * (len(texts) // 2):
-        for number in list(lines)[::2]:
-            del lines[number]
-        return Found(list(map(Entry, numbers[1::2], texts[::2], texts[1::2])), [])
-    entries = listed_players(lines)
+        cells = [(row.line, row.cells[at]) for at in range(len(rows[0].cells)) for row in rows]
+    if len(cells) > 2 and [is_amount(x) for _, x in cells] == [False, True] * (len(cells) // 2):
+        account.use(line for line, _ in cells[::2])
+        return [
+            Entry(n, name, x) for (_, name), (n, x) in zip(cells[::2], cells[1::2], strict=True)
+        ]
+    entries = listed_players(account)
     priced = [entry for entry in entries if MONEY.search(entry.amount)]
-    titles = (line for number, line in lines.items() if priced and number < entries[0].line)
-    if priced not in ([], entries[:1], entries) or any(map(PRIZE_WORD.search, titles)):
+    titles = [x for n, x in account.lines.items() if entries and n < entries[0].line]
+    # Any title may say that money is a prize, but only a heading says so of plain numbers.
+    headings = titles if priced else [x for x in titles[-1:] if not re.search(r"\d", x)]
+    if priced not in ([], entries[:1], entries) or any(map(is_prize_heading, headings)):
+        line, _, amount, *_ = (priced or entries)[0]
         raise InputError(
-            f"line {priced[0].line}: {priced[0].amount!r} may be a prize. Write stacks with no "
-            "currency, and prizes like 1st: $50,000."
+            f"line {line}: {amount!r} may be a prize. Write stacks with no currency, under the "
+            "header player,stack, and prizes like 1st: $50,000."
         )
-    return Found(entries, _asides(entries))
-
-
-def _asides(entries: list[Entry]) -> list[str]:
-    asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
-    return [aside for aside in asides if re.search(r"\d", aside)]
+    return entries
 
 
 def _named(names: list[str], texts: list[str], stacks: list[Fraction]) -> Players:

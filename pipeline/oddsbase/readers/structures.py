@@ -11,9 +11,10 @@ from oddsbase.errors import InputError
 
 _MAX_DEPTH = 30
 _TOKEN = re.compile(
-    r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+')"""
-    r"|(?P<comment>(?://|#(?!\d)).*|(?s:/\*.*?(?:\*/|\Z)))"
-    r"|(?P<key>\b[A-Za-z_]\w*+(?=\s*:))|(?P<other>=>|\bnew |(?<![\w.])0\d+)|[][(){}]"
+    r'(?P<block>(?ms:^[ \t]*"{3}.*?"{3}|/\*.*?(?:\*/|\Z)))'
+    r"""|(?P<string>"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+')"""
+    r"|(?P<comment>(?://|#(?!\d)).*)"
+    r"|(?P<key>\b[A-Za-z_]\w*+(?=\s*:))|(?P<other>=>|\bnew |(?<![\w.])0\d+)|[][(){}\n]"
 )
 _ASSIGNED = re.compile(
     r"\b(?P<name>\w+)(?:\[\w*\])*(?:(?:: [^\d=\n]*|\s*:?)=|\s*<-|:)(?!.*zip)[^\d=:;,\n]*\s*\Z"
@@ -36,7 +37,7 @@ def structures(text: str, suffix: str) -> tuple[list[Structure], str]:
     """The file's structures that hold a number, and its other text, on the same lines."""
     form = suffix.lower().lstrip(".")
     try:
-        if form == "toml":
+        if form == "toml" or re.search(r"(?m)^\[\[[a-z]+\]\]$", text):
             return [Structure(1, "", _plain(tomllib.loads(text)))], ""
         if form in ("yaml", "yml") or re.search(r"(?m)^ *- \w+: \d+\n +\w+: \d", text):
             return [Structure(1, "", _from_yaml(text))], ""
@@ -59,6 +60,7 @@ def is_flat(value: object) -> bool:
 
 def _literals(text: str, is_json: bool) -> tuple[list[Structure], str]:
     """Brackets that aren't a literal, such as a function's, are left, and searched inside."""
+    text = _TOKEN.sub(lambda t: _as_line_comments(t) if t["block"] else t[0], text)
     found, rest, done, line = [], "", 0, 1
     for start, end in _brackets(text):
         if start < done or not re.search(r"\d", source := text[start:end]):
@@ -81,12 +83,13 @@ def _literals(text: str, is_json: bool) -> tuple[list[Structure], str]:
         line += text.count("\n", done, start)
         found.append(Structure(line, assigned["name"] if assigned else "", value))
         taken = text[start:end]
-        rest += text[done:start] + _comments_of(taken)
+        comments = (t[0] for t in _TOKEN.finditer(taken) if t["comment"] or t[0] == "\n")
+        rest += text[done:start] + "".join(comments)
         done, line = end, line + taken.count("\n")
     rest += text[done:]
     if is_json and re.search(r'["\d]', _TOKEN.sub(lambda t: "" if t["comment"] else t[0], rest)):
         json.loads(text)  # to say what is wrong with it
-    return found, _TOKEN.sub(lambda t: _comments_of(t[0]) if t[0][:2] == "/*" else t[0], rest)
+    return found, rest
 
 
 def _brackets(text: str) -> list[tuple[int, int]]:
@@ -106,6 +109,13 @@ def _brackets(text: str) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
+def _as_line_comments(block: re.Match[str]) -> str:
+    """Code may follow a block on its last line, and then that line's part of it is dropped."""
+    *above, last = (f" // {line.strip('/* ')}" for line in block[0].split("\n"))
+    is_followed = re.compile(r"[ \t]*\S").match(block.string, block.end())
+    return "\n".join([*above, "" if is_followed else last])
+
+
 def _as_python(token: re.Match[str]) -> str:
     """Python's parser also reads JSON and JavaScript, once these few tokens are respelled."""
     if token["string"]:
@@ -115,15 +125,6 @@ def _as_python(token: re.Match[str]) -> str:
     if token["other"]:  # 000 is part of a number that its commas have split
         return {"=>": ":", "new ": ""}.get(token[0], token[0][1:] if len(token[0]) < 3 else "?")
     return "" if token["comment"] else repr(token[0]) if token["key"] else token[0]
-
-
-def _comments_of(source: str) -> str:
-    lines = [""] * (source.count("\n") + 1)
-    for token in _TOKEN.finditer(source):
-        if token["comment"]:
-            for at, part in enumerate(token[0].split("\n"), source.count("\n", 0, token.start())):
-                lines[at] += f"# {part.strip('#/* ')}"
-    return "\n".join(lines)
 
 
 def _plain(node: object) -> Any:
