@@ -151,6 +151,11 @@ def test_a_player_who_may_be_a_title_is_pointed_out(saved, capsys):
     assert "Line 1, 'Mystery Millions', is read as a player" in capsys.readouterr().err
 
 
+def test_a_header_may_give_the_unit(saved):
+    assert read_players(saved("Name,Chips (000s)\nAnn,1250\nBo,830\nCy,415")).stacks == CHIPS
+    assert read_players(saved("Name,Stack (BB)\nAnn,45\nBo,12")).in_chips(2).stacks == [90, 24]
+
+
 def test_a_big_blind_is_one_bet():
     assert typed_players(["45bb", "12.5bb"]).in_chips(2000).stacks == [90_000, 25_000]
     assert typed_players(["45", "12"]).in_chips(2000).stacks == [45, 12]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from oddsbase.errors import InputError
@@ -25,10 +26,14 @@ class Account:
         for line in lines:
             self.unused.pop(line, None)
 
+    def ignore(self, name: str, value: object) -> None:
+        if re.search(r"\d", str(value)):
+            self.ignored.append(name)
+
     def ignore_others(self, header: Sequence[str], row: Row, used: Collection[int | None]) -> None:
-        for index, cell in enumerate(row.cells):
-            if index not in used and re.search(r"\d", cell):
-                self.ignored.append(Row(0, tuple(header)).cell(index) or f"column {index + 1}")
+        for index, (name, cell) in enumerate(zip_longest(header, row.cells, fillvalue="")):
+            if index not in used:
+                self.ignore(name or f"column {index + 1}", cell)
 
     def refusal(self, line: int, what: str, remedy: str) -> InputError:
         return InputError(f"line {line}: can't read {self.lines[line][:60]!r} as {what}. {remedy}")

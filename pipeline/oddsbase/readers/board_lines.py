@@ -30,17 +30,15 @@ _NUMBERING = re.compile(
 # A jump's two numbers stand among these words, and no others.
 _TOWARDS = {"to", "tail", "top", "end", "ends"}
 _WORDS = {*KINDS, *FILLERS, *_TOWARDS, *"slc", "from", "start", "starts", "head", "bottom", "foot"}
-_WORDS |= {"a", "an", "the", "and", "there", "is", "are", "with", "its", "put", "add", "new", "has"}
-_WORDS |= {"if", "you", "land", "takes", "jumps", "up", "down", "climb", "climbs", "board"}
+_WORDS |= {"a", "an", "the", "and", "there", "is", "are", "with", "its", "put", "add", "new"}
+_WORDS |= {"if", "you", "land", "takes", "jumps", "up", "down", "climb", "climbs"}
 _COUNT = re.compile(
     r"\W*(?:num(?:ber)?[ _](?:of[ _])?)?(?:snakes|chutes|ladders)\W+(\d{1,9})\W*"
     r"|(\d{1,9}) (?:snakes|chutes|ladders)\W*"
 )
 _SETTING = re.compile(r"([^\d:=,;|\t]+?) ?[:=,;|\t ] ?(\d[\d,x× ]*?)(?: squares)?[;,.]?")
 _SIZE_IN_TITLE = re.compile(r"\b(\d+(?=[ -]square)|\d+ ?[x×] ?\d+\b)")
-_REMEDY = (
-    "Write two squares, such as 4,14, or head the columns `from` and `to`. Put # before a remark."
-)
+_REMEDY = "Write two squares, like 4,14, or head the columns `from` and `to`. # begins a remark."
 
 Columns = dict[Role, int]
 
@@ -72,8 +70,9 @@ def _code_and_comment(line: str) -> tuple[str, str]:
         said = words(whole[1])
         is_header = all(map(role_named, said)) and len(said) in (2, 3)
         is_size = re.fullmatch(r"(?i)(size|goal)\W+\d+\s*", whole[1])
-        return (whole[1], "") if is_size or is_header else ("", line)
-    after = re.search(r"(?<=[\d,;)\]}])\s+(#|//).*", line)
+        is_heading = re.fullmatch(r"##+ \D+", line)
+        return (whole[1], "") if is_size or is_header or is_heading else ("", line)
+    after = re.search(r"(?<=[\d,;)\]}])\s+#.*|(?<!:)//.*", line)
     return (line[: after.start()], after[0]) if after else (line, "")
 
 
@@ -134,7 +133,7 @@ class _Reader:
             _NUMBER.findall(re.sub(r"(rand|range)\w*\(.*", "", OTHER_NUMBER.sub("", line)))
         )
         has_own_words = any(len(word) > 1 and word.isalpha() for word in {*words(line)} - _WORDS)
-        has_own_words |= "board" in line or len({KINDS.get(w) for w in words(line)} - {None}) == 2
+        has_own_words |= len({KINDS.get(w) for w in words(line)} - {None}) == 2
         is_half_a_jump = kind_in(line) or not has_own_words or re.match(r"\W*\d{1,3}\b", line)
         is_code = re.search(r"==|[<>+]=|\w\(|\w = ", line)
         is_doubtful = squares > 1 or (squares and is_half_a_jump and not is_code)
@@ -203,15 +202,10 @@ class _Reader:
             line = _NUMBERING.sub(r"\1", line)
         parts = _NUMBER.split(line)
         leads, links, last = parts[:-1:4], parts[2::4], parts[-1]
-        if len(parts) % 4 != 1 or not links or OTHER_NUMBER.match(parts[-2] + last):
+        if len(parts) % 4 != 1 or not links or not all(map(_is_jump, leads, links)):
             return False
-        for lead, link in zip(leads, links, strict=True):
-            before, between = set(words(lead)), set(words(link))
-            is_forward = not before & _TOWARDS and (not between or between & {*_TOWARDS, *KINDS})
-            has_sign = re.search(r"[-−]$|[>→]", lead) or re.search(r"[<←/+*.]| -$", link)
-            if not is_forward or has_sign or (before | between) - _WORDS or "from" in between:
-                return False
-        if re.search(r"\d", last) or "moves[" in line:  # such programs count squares from 0
+        # A program with `moves[…]` counts its squares from 0.
+        if OTHER_NUMBER.match(parts[-2] + last) or re.search(r"\d", last) or "moves[" in line:
             return False
         if {gap.strip(" ") for gap in leads[1:]} & {link.strip(" ") for link in links}:
             raise InputError(
@@ -224,7 +218,8 @@ class _Reader:
         kind, self.section = self.section, None if any(named) else self.section
         for begin, end, own, lead in zip(parts[1::4], parts[3::4], named, leads, strict=True):
             kind = own or (None if KINDS.keys() & words(lead) else kind)
-            roles: list[Role] = self.order if kind and len(self.order) == 2 else ["from", "to"]
+            is_ordered = kind and not own and len(self.order) == 2 and jumps_named(self.order)
+            roles: list[Role] = self.order if is_ordered else ["from", "to"]
             self.draft.add_named(dict(zip(roles, (begin, end), strict=True)), kind)
         return True
 
@@ -247,6 +242,15 @@ class _Reader:
                 self.draft.add_named(named, kind or self.section)
         self.draft.account.ignore_others(self.names, row, used)
         return len(self.draft.jumps) > before
+
+
+def _is_jump(lead: str, link: str) -> bool:
+    """Whether two numbers are a jump's start and end, given the text before and between them."""
+    before, between = set(words(lead)), set(words(link))
+    is_forward = not before & _TOWARDS and (not between or between & {*_TOWARDS, *KINDS})
+    has_sign = re.search(r"[-−]$|[>→]", lead) or re.search(r"[<←/+*.]| -$|from", link)
+    is_range = re.search(r"(squares|s (and|&) \w+s)( from)? $", lead)  # as in Squares 1 to 100
+    return bool(is_forward) and before | between <= _WORDS and not (has_sign or is_range)
 
 
 def _is_note(line: str) -> bool:

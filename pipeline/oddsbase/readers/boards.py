@@ -116,9 +116,8 @@ def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
         if len(ends) < len(roles):
             raise InputError("a jump has two values for one of its ends. Keep one.")
         draft.add_named(ends, next((own for (_, own), _, _ in roles if own), kind))
-        draft.account.ignored += [
-            k for k, v in entries if not role_named(k) and re.search(r"\d", str(v))
-        ]
+        for key, value in entries:
+            draft.account.ignore(key, "" if role_named(key) else value)
         return
     lists: dict[Kind | None, dict[Role, list[str]]] = {}
     for key, value in entries:

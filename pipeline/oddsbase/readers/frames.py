@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oddsbase.errors import InputError
-from oddsbase.readers.text import MAX_FILE_BYTES
+from oddsbase.readers.text import read_bytes
 
 if TYPE_CHECKING:
     import polars as pl
@@ -19,13 +19,9 @@ def read_parquet(path: Path) -> "pl.DataFrame":
     import polars as pl
 
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
-        scan = pl.scan_parquet(path.absolute(), glob=False)
+        scan = pl.scan_parquet(read_bytes(path))
         require_room(path, scan.select(pl.len()).collect().item())
         return scan.collect()
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror or error}.") from error
     except pl.exceptions.PolarsError as error:
         raise InputError(f"{path} isn't a Parquet file that can be read. Save it again.") from error
 

@@ -17,9 +17,10 @@ from oddsbase.readers.text import located
 
 MAX_PRIZES = 10_000
 
-PRIZE_WORD = re.compile(r"(?i)\b(prizes?|pay[ -]?outs?|payments?|winnings)\b(?! ?pool)")
+_PRIZE = r"prizes?|pay[ _-]?outs?|payments?|winnings"
+PRIZE_WORD = re.compile(rf"(?i)\b({_PRIZE})\b(?! ?pool)")
 MONEY = re.compile(rf"(?i){CURRENCY} ?\d|\d ?(?:{CURRENCY}|%)(?!\w)")
-_PRIZE_HEADERS = [r"(?!.*(\d|pool))(.*_)?(prizes?|pay_?outs?|payments?|winnings)(_.*)?"]
+_HEADERS = [rf"(?!.*(\d|pool))(.*_)?({_PRIZE})(_.*)?"]
 _IN_WORDS = {"winner": 1, "first": 1, "runner-up": 2, "second": 2, "third": 3, "fourth": 4}
 _IN_WORDS |= {"fifth": 5, "sixth": 6, "seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
 _PLACED = re.compile(
@@ -119,11 +120,9 @@ def _prizes_in(text: str, source: Path | str) -> Prizes:
 def _column(text: str, account: Account) -> list[str]:
     """An amount for each place. Titles and a total are passed over."""
     lines = account.lines
-    if sheet := under_header(
-        text, lambda x: len(x) > 1 and find_column(x, _PRIZE_HEADERS) is not None
-    ):
+    if sheet := under_header(text, lambda x: len(x) > 1 and find_column(x, _HEADERS) is not None):
         header, lines = sheet.header.cells, {}
-        at = find_column(header, _PRIZE_HEADERS) or 0
+        at = find_column(header, _HEADERS) or 0
         place = find_column(header, ["(place|pos|rank|fini).*"])
         for row in (rejoined(row, at, len(header)) for row in sheet.body):
             label = row.cells[0] if is_total(row.cells[0]) else row.cell(place).removesuffix(".0")

@@ -5,28 +5,27 @@ import re
 from oddsbase.notation import CURRENCY
 from oddsbase.readers.sheets import column_name
 
-YEAR = r"19\d\d|20(?!00)[0-3]\d"
+YEAR = r"199\d|20(?!00)[0-3]\d"
 # Nobody is named after a figure, but somebody may be named Ante, April or Poker Pete.
 _FIGURE = (
-    r"average|avg|blinds?|level|stacks?|counts?|prize_?pool|prizes?|payouts?|jump|cash|bubble|pot"
-    r"|bount(y|ies)|guarantee|gtd|buy_?in|rebuys?|add_?ons?|entries|entrants|players|places|round"
-    r"|remaining|week|season|date|time|table|event|hand|top|tourn[a-z]+|leader"
+    r"average|avg|blinds?|level|stacks?|counts?|prize_?pool|prizes?|payouts?|min_cash|bubble|pot"
+    r"|bount(y|ies)|guarantee|gtd|buy_?in|rebuys?|add_?ons?|entries|entrants|players|round"
+    r"|remaining|week|season|date|time|table|event|hand|top|tournament|chip_leader|pay_jump|places_paid"
 )
 TITLE_WORD = re.compile(
-    rf"(?i)\b({_FIGURE}|antes?|bb|sb|page|poker|final|deepstack|freezeout|freeroll|turbo|series"
+    rf"(?i)\b({_FIGURE}|antes?|bb|sb|page|poker|tourney|final|deepstack|freezeout|freeroll|turbo|series"
     r"|classic|open|champion\w+|hold.?em|nlhe?|wsop|wpt|ept|game|night|player|name|standings"
     r"|results|break|(mon|tues|wednes|thurs|fri|satur|sun|)day|january|february|march|april|june"
     r"|july|august|(septem|octo|novem|decem)ber)\b"
 )
-_QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of|\d+"
-_QUALIFIER += "|min|pay|paid|ante|day"
-_LABEL = re.compile(rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}))*")
+_QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of"
+_LABEL = re.compile(rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}|ante|\d+))*")
 NOTE = re.compile(
     r"(?i)\W*(last )?(updated|source|notes?|posted|export(ed)?|generated|created|printed)\b"
 )
 # Dates, times, money, and numbers that say what they count.
 OTHER_NUMBER = re.compile(
-    rf"(?i)\b\d+([-/.:])\d+\1\d+(?: [\d:]+)?|\b({YEAR})\b|{CURRENCY} ?\d\S*"
+    rf"(?i)\b\d+([-/.:])\d+\1\d+(?: [\d:]+)?|\b(19\d\d|{YEAR})\b|{CURRENCY} ?\d\S*"
     r"|\b(ages?|page) [-–\d+]+( of \d+| to \d+)?"
     r"|\b(\d+ ?(-|–|to) ?)?\d+\+? (players?|years|minutes|dice|snakes|chutes|ladders)\b"
 )
@@ -40,6 +39,6 @@ def is_label(name: str) -> bool:
 def is_remark(line: str) -> bool:
     """Whether a line among amounts says what its numbers are before it gives any."""
     rest = re.sub(r"\b\d+:\d\d|#\d+", "", OTHER_NUMBER.sub("", line))
-    lead, *amounts = re.split(r"\b\d(?![\d,./k]* (?:blinds|ante|entr|left|gtd|guar))", rest)
+    lead, *amounts = re.split(r"\b\d(?![\d,./k]{0,20} (?:blinds|ante|entr|left|gtd|guar))", rest)
     is_sentence = rest != line or len(re.findall(" [a-z]", line)) > 1
     return bool(TITLE_WORD.search(lead) or is_label(lead)) or (is_sentence and not amounts)

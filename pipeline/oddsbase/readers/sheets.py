@@ -102,13 +102,14 @@ def rejoined(row: Row, index: int, width: int) -> Row:
     return Row(row.line, tuple(cells))
 
 
-def find_column(cells: Sequence[str], patterns: Sequence[str]) -> int | None:
-    """The column whose name fits the earliest pattern. Of two alike, neither can be chosen."""
+def find_column(cells: Sequence[str], patterns: Sequence[str], twice: bool = False) -> int | None:
+    """The column whose name fits the earliest pattern. Two alike are refused, unless `twice`."""
     plain = (re.sub(r"\((chips|\$|#)\)$", "", cell).replace("%", "percent") for cell in cells)
     names = list(map(column_name, plain))
     for pattern in patterns:
         found = [index for index, name in enumerate(names) if re.fullmatch(pattern, name)]
-        if found[1:] and (names[found[0]] == names[found[1]] or pattern != patterns[0]):
+        is_tie = found[1:] and (names[found[0]] == names[found[1]] or pattern != patterns[0])
+        if is_tie and not twice:
             first, second = (cells[index] for index in found[:2])
             raise InputError(f"two columns, {first!r} and {second!r}, are alike. Keep one.")
         if found:

@@ -20,11 +20,15 @@ _STACK_HEADERS = (
     r"count|amount|balance|fichas|jetons|(stack|chip)s?_(in_)?bbs?",
 )
 _NAME_HEADERS = (r"(player|full|screen|nick|user)?_?names?|nickname", r"players?", r"seat")
+# As in `Stack (bb)` or `Chips in thousands`.
+_UNIT = re.compile(r"(?i)[\W_](bb|big blind|k|000|thousand|m|million)s?\)?$")
 
 
 def is_header(cells: Sequence[str]) -> bool:
     filled = list(filter(None, cells))
-    is_worded = len(filled) > 1 and not any(re.search(r"\d{3}|^\W*\d+$", cell) for cell in filled)
+    is_worded = len(filled) > 1 and not any(
+        re.search(r"(?!000s)\d{3}|^\W*\d+$", cell) for cell in filled
+    )
     return is_worded and find_column(cells, _STACK_HEADERS) is not None
 
 
@@ -33,12 +37,13 @@ def headed_players(sheet: Headed, account: Account) -> list[Entry]:
     _, header, body, _ = sheet
     while body and is_header(body[0].cells):
         header, *body = body
-    stack, name = (find_column(header.cells, x) for x in (_STACK_HEADERS, _NAME_HEADERS))
+    name, stack = _columns(header.cells)
     if name is None and body:
         texts = (i for i, cell in enumerate(body[0].cells) if cell and not is_amount(cell))
         name = next((i for i in texts if i != stack), None)
         if all(re.search(r"[: ]\W?\d{1,3}$", row.cell(name)) for row in body):
             return []  # the comma of a title has split `Ann: 1,500`
+    unit = _UNIT.search(header.cell(stack))
     entries: list[Entry] = []
     for row in body:
         label, *others = filter(None, row.cells)
@@ -52,7 +57,10 @@ def headed_players(sheet: Headed, account: Account) -> list[Entry]:
         row = rejoined(row, stack or 0, len(header.cells))
         if row.cell(stack) or row.cell(name) or len(row.cells) == 1:
             player = label if is_total(label) else row.cell(name)
-            entries.append(Entry(row.line, player, row.cell(stack)))
+            amount = row.cell(stack)
+            if unit and amount[-1:].isdigit():
+                amount += unit[1].replace("000", "k")
+            entries.append(Entry(row.line, player, amount))
             account.ignore_others(header.cells, row, (name, stack))
     return entries if any(is_amount(entry.amount) for entry in entries) else []
 
@@ -68,9 +76,8 @@ def structured_players(value: Any, account: Account) -> tuple[list[Entry], Prize
             paid = next((k for k in lists if PRIZE_WORD.fullmatch(k) and is_flat(lists[k])), None)
             prizes = prizes_of(lists.pop(paid)) if paid else None
             used = _players_lists(lists)
-            account.ignored += [
-                k for k, v in value if k not in (*used, paid) and re.search(r"\d", str(v))
-            ]
+            for key, item in value:
+                account.ignore(key, "" if key in (*used, paid) else item)
             if len(used) == 1:
                 return structured_players(lists[used[0]], account)[0], prizes
             value = [list(pair) for pair in zip(*map(lists.__getitem__, used), strict=True)]
@@ -81,17 +88,20 @@ def structured_players(value: Any, account: Account) -> tuple[list[Entry], Prize
             item = zip(["name", "stack"], item if is_pair else ["", item], strict=True)
         record = dict(item)
         keys, row = list(record), Row(number, tuple(map(str, record.values())))
-        name, stack = find_column(keys, _NAME_HEADERS), find_column(keys, _STACK_HEADERS)
+        name, stack = _columns(keys)
         entries.append(Entry(number, row.cell(name), row.cell(stack)))
         account.ignore_others(keys, row, (name, stack))
     return entries, prizes
 
 
+def _columns(cells: Sequence[str]) -> tuple[int | None, int | None]:
+    return find_column(cells, _NAME_HEADERS, twice=True), find_column(cells, _STACK_HEADERS)
+
+
 def _players_lists(lists: dict[str, Any]) -> list[str]:
     """The key of the one list of players, or those of their names and their chips."""
     keys = list(lists)
-    columns = (find_column(keys, patterns) for patterns in (_NAME_HEADERS, _STACK_HEADERS))
-    used = [keys[index] for index in columns if index is not None] or keys
+    used = [keys[index] for index in _columns(keys) if index is not None] or keys
     if (len(used) != 1 and used is keys) or len({len(lists[key]) for key in used}) > 1:
         raise InputError('can\'t tell which list has the chips. Write {"Ann": 1500, "Bo": 900}.')
     return used

@@ -5,6 +5,7 @@ The players are the lines that share a shape. Any other line is clearly a remark
 
 import re
 from collections import Counter
+from fractions import Fraction
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
@@ -130,7 +131,7 @@ def listed_players(account: Account) -> list[Entry]:
 
 
 def _entry(number: int, line: str, links: list[str]) -> Entry | None:
-    if len(line) > _LONGEST or re.search(r" [012]\d:[0-5]\d$", line):  # a time of day
+    if len(line) > _LONGEST or re.search(r"(?i)( [012]\d:[0-5]\d|^(day|page) \d\d?)$", line):
         return None
     marker = _MARKER.match(line)
     rest = line[marker.end() :] if marker else line
@@ -154,31 +155,32 @@ def _is_title(entry: Entry, others: list[Entry], account: Account) -> bool:
     """
     if entry.is_marked:
         return False
-    own, *rest = (
-        max(n.readings.values()) if (n := written(e.amount)) else 0 for e in [entry, *others]
-    )
-    rows = {other.line for other in others}
+    plain = [other for other in others if not TITLE_WORD.search(other.name)]
+    own, shortest = _size(entry), min(map(_size, plain or others))
+    rows, is_first = {other.line for other in others}, entry.line < others[0].line
     is_apart = not {entry.line - 1, entry.line + 1} & rows and others[0].line + 1 in rows
-    is_year = bool(re.fullmatch(YEAR, entry.amount)) and not all(1000 <= x < 10_000 for x in rest)
-    is_serial = 0 < own < 100 and (is_apart or 100 * own < min(rest))  # as in Day 3
-    is_stake = (
-        own < min(rest)
-        and entry.name[:1].isalpha()
-        and "blind" in account.lines.get(entry.line - 1, "").lower()
-    )
-    has_word = bool(TITLE_WORD.search(entry.name)) and not TITLE_WORD.search(others[0].name)
-    if has_word and (is_year or is_apart or is_serial or is_stake or not is_amount(entry.amount)):
+    is_year = bool(re.fullmatch(YEAR, entry.amount))
+    has_word = bool(plain and TITLE_WORD.search(entry.name))
+    if has_word and (is_year or (is_apart and is_first) or not is_amount(entry.amount)):
+        return True
+    may_be_stake = re.match(r"(?i)(antes?|[bs]b)\b", entry.name) and own < shortest
+    if may_be_stake and "blind" in account.lines.get(entry.line - 1, "").lower():
         return True
     forms = [(bool(MONEY.search(e.amount)), e.amount[-1].isalpha()) for e in [entry, *others]]
-    is_small = 0 < (20 if has_word else 100) * own < min(rest)
+    is_small = 0 < (20 if may_be_stake else 100) * own < shortest
     oddities = has_word + is_apart + is_year + (is_small or forms[0] not in forms[1:])
-    is_wordy = all(len(entry.name.split()) > len(other.name.split()) for other in others)
-    is_wordy &= entry.link == "space" and (is_year or is_apart or is_small)
-    if oddities + (is_wordy or (is_serial and (is_apart or min(rest) >= 10_000))) > 1:
+    is_phrase = all(len(entry.name.split()) > len(other.name.split()) for other in others)
+    is_phrase |= is_first and len(entry.amount) < 3  # as in Room 12
+    if oddities + (is_phrase and entry.link == "space" and (is_year or is_apart or is_small)) > 1:
         raise account.refusal(entry.line, "a player", _REMEDY)
     if oddities:
         notice(f"Line {entry.line}, {entry.name!r}, is read as a player. `# ` makes it a remark.")
     return False
+
+
+def _size(entry: Entry) -> Fraction:
+    number = written(entry.amount)
+    return max(number.readings.values()) if number else Fraction(0)
 
 
 def _plainly_named(players: list[Entry]) -> list[Entry]:

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
-from oddsbase.notation import amount_text
+from oddsbase.notation import CURRENCY, amount_text
 from oddsbase.progress import notice
 from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import (
@@ -21,14 +22,16 @@ from oddsbase.readers.amounts import (
     typed_amounts,
 )
 from oddsbase.readers.prizes import MONEY, is_prize_heading, take_prizes
+from oddsbase.readers.remarks import is_label
 from oddsbase.readers.sheets import find_separator, is_total, sheet_text, split_rows, under_header
 from oddsbase.readers.stack_columns import headed_players, is_header, structured_players
 from oddsbase.readers.stack_lines import Entry, listed_players, seated_players
-from oddsbase.readers.structures import Entries, structures
+from oddsbase.readers.structures import FORMS, Entries, structures
 from oddsbase.readers.text import located
 
 MAX_LINES, MAX_LINE_LENGTH = 10_000, 100_000
 
+_NAME_AND_SPACE = re.compile(rf"(?i)(^|, )(?!{CURRENCY} )([^\W\d][^\d:=,]*) (?=\d\S*(, \D|$))")
 _AVERAGE = re.compile(r"(?i)(average|avg|mean)\W*(stack|chips)?\W*")
 
 
@@ -56,7 +59,7 @@ def typed_players(words: Sequence[str]) -> Players:
 
 def parse_stacks(text: str) -> Players:
     """Stacks on one line: `1500 900`, `1500/900` or `Ann: 1,500, Bo: 900`."""
-    text = re.sub(r"(^|, )([^\W\d][^\d:=,]*) (?=\d[^ ]*(, [^\W\d]|$))", r"\1\2:", text)
+    text = _NAME_AND_SPACE.sub(r"\1\2:", text)
     if not re.search("[:=]", text):
         return typed_players(split_amounts(text, "stack"))
     parts = re.split(r",\s+|[;|/\t\n]", text.strip())
@@ -77,17 +80,17 @@ def read_players(path: Path) -> Players:
         account = Account(rest)
         if value is not None:
             entries, prizes = structured_players(value, account)
-            players = _players(entries, None, "entry")[0]
+            players = _players(entries, account, None, "entry")
         elif len(account.lines) == 1 and re.search(r"\d", only := "".join(account.lines.values())):
-            return _at_least_two(parse_stacks(only.replace('"', "")))
+            players, prizes = parse_stacks(only.replace('"', "")), None
+            account.use(account.lines)
         else:
             prizes = take_prizes(account, under_header(text, is_header) is not None)
             text = "\n".join(line if n in account.lines else "" for n, line in enumerate(raw, 1))
             entries = seated_players(account) or _from_lines(text, account)
-            players, used = _players(entries, "," if find_separator(text) == ";" else None, "line")
-            account.use(used)
-            asides = (entry.aside.strip(" \t,;|()[]-–/") for entry in entries)
-            account.ignored += [aside for aside in asides if re.search(r"\d", aside)]
+            players = _players(entries, account, "," if find_separator(text) == ";" else None)
+        if len(players.stacks) < 2:
+            raise InputError("found fewer than two stacks. Write a line for each, like Ann: 67.6M.")
     account.report(path)
     return players._replace(prizes=prizes)
 
@@ -95,8 +98,7 @@ def read_players(path: Path) -> Players:
 def _structure(text: str, suffix: str) -> tuple[object, str]:
     """The list or mapping that the file is, if it is one, and the text that is left."""
     begins = re.match(r"(?>\s*(#|//).*\n)*\s*([\w ]+=\s*)?(\{\s*\S.*:|\[\s*[\[{(\d\"'])", text)
-    is_named_so = suffix.lower() in (".json", ".toml", ".yaml", ".yml")
-    found, rest = structures(text, suffix) if begins or is_named_so else ([], "")
+    found, rest = structures(text, suffix) if begins or suffix.lower() in FORMS else ([], "")
     if not found or not isinstance(found[0].value, list):
         return None, text
     if left := re.search(r"(?m)^(?![ \t]*(#|//))[^\d\n]*\d.*", rest):
@@ -113,14 +115,14 @@ def _from_lines(text: str, account: Account) -> list[Entry]:
         cells = [(row.line, row.cells[at]) for at in range(len(rows[0].cells)) for row in rows]
     if len(cells) > 2 and [is_amount(x) for _, x in cells] == [False, True] * (len(cells) // 2):
         account.use(line for line, _ in cells[::2])
-        return [
-            Entry(n, name, x) for (_, name), (n, x) in zip(cells[::2], cells[1::2], strict=True)
-        ]
+        return [Entry(n, name, x) for (_, name), (n, x) in list(pairwise(cells))[::2]]
     entries = listed_players(account)
     priced = [entry for entry in entries if MONEY.search(entry.amount)]
     titles = [x for n, x in account.lines.items() if entries and n < entries[0].line]
     # Any title may say that money is a prize, but only a heading says so of plain numbers.
-    headings = titles if priced else [x for x in titles[-1:] if not re.search(r"\d", x)]
+    headings = (
+        titles if priced else [x for x in titles[-1:] if is_label(re.split("[,;|\t]", x)[-1])]
+    )
     if priced not in ([], entries[:1], entries) or any(map(is_prize_heading, headings)):
         line, _, amount, *_ = (priced or entries)[0]
         raise InputError(
@@ -135,15 +137,10 @@ def _named(names: list[str], texts: list[str], stacks: list[Fraction]) -> Player
     return Players(named if any(names) else None, stacks, None, common_unit(texts, "stack") == "bb")
 
 
-def _at_least_two(players: Players) -> Players:
-    if len(players.stacks) < 2:
-        raise InputError("found fewer than two stacks. Write a line for each, like Ann: 67.6M.")
-    return players
-
-
-def _players(entries: list[Entry], likely_mark: str | None, unit: str) -> tuple[Players, set[int]]:
-    """The players, and the lines that they are on."""
-    mark = decimal_mark([entry.amount for entry in entries], likely_mark)
+def _players(
+    entries: list[Entry], account: Account, mark: str | None, unit: str = "line"
+) -> Players:
+    mark = decimal_mark([entry.amount for entry in entries], mark)
     stacks: dict[int, Fraction] = {}
     for index, entry in enumerate(entries):
         if entry.amount:
@@ -161,8 +158,10 @@ def _players(entries: list[Entry], likely_mark: str | None, unit: str) -> tuple[
             f"{next(iter(repeats))!r} is listed twice. Keep one list, with a line for each player, "
             "like Ann: 67.6M."
         )
-    players = _named(names, [entry.amount for entry in kept], list(stacks.values()))
-    return _at_least_two(players), {entry.line for entry in kept}
+    for entry in kept if unit == "line" else []:
+        account.use([entry.line])
+        account.ignore(entry.aside.strip(" \t,;|()[]-–/"), entry.aside)
+    return _named(names, [entry.amount for entry in kept], list(stacks.values()))
 
 
 def _sums(entries: list[Entry], stacks: dict[int, Fraction], unit: str) -> Iterator[int]:

@@ -8,7 +8,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from oddsbase.errors import InputError
+from oddsbase.readers.frames import cell_text
 
+FORMS = {".json": "JSON", ".toml": "TOML", ".yaml": "YAML", ".yml": "YAML"}
+_SIGNS = {"TOML": r"(?m)^\[\[[a-z]+\]\]$", "YAML": r"(?m)^ *- \w+: \d+\n +\w+: \d"}
 _MAX_DEPTH = 30
 _TOKEN = re.compile(
     r'(?P<block>(?ms:^[ \t]*"{3}.*?"{3}|/\*.*?(?:\*/|\Z)))'
@@ -35,13 +38,14 @@ class Structure(NamedTuple):
 
 def structures(text: str, suffix: str) -> tuple[list[Structure], str]:
     """The file's structures that hold a number, and its other text, on the same lines."""
-    form = suffix.lower().lstrip(".")
+    forms = (form for form, sign in _SIGNS.items() if re.search(sign, text))
+    form = FORMS.get(suffix.lower()) or next(forms, "")
     try:
-        if form == "toml" or re.search(r"(?m)^\[\[[a-z]+\]\]$", text):
+        if form == "TOML":
             return [Structure(1, "", _plain(tomllib.loads(text)))], ""
-        if form in ("yaml", "yml") or re.search(r"(?m)^ *- \w+: \d+\n +\w+: \d", text):
+        if form == "YAML":
             return [Structure(1, "", _from_yaml(text))], ""
-        return _literals(text, is_json=form == "json")
+        return _literals(text, is_json=form == "JSON")
     except InputError:
         raise
     except RecursionError as error:
@@ -51,7 +55,7 @@ def structures(text: str, suffix: str) -> tuple[list[Structure], str]:
         if line := re.search(r"overwrite.*line (\d+)", reason):
             key = text.split("\n")[int(line[1]) - 1].partition("=")[0].strip()
             raise InputError(f"line {line[1]}: {key} is given twice. Keep one.") from error
-        raise InputError(f"it isn't valid {form.upper()}: {reason}.") from error
+        raise InputError(f"it isn't valid {form}: {reason}.") from error
 
 
 def is_flat(value: object) -> bool:
@@ -83,8 +87,8 @@ def _literals(text: str, is_json: bool) -> tuple[list[Structure], str]:
         line += text.count("\n", done, start)
         found.append(Structure(line, assigned["name"] if assigned else "", value))
         taken = text[start:end]
-        comments = (t[0] for t in _TOKEN.finditer(taken) if t["comment"] or t[0] == "\n")
-        rest += text[done:start] + "".join(comments)
+        kept = (t[0] for t in _TOKEN.finditer(taken) if t["comment"] or t[0] == "\n")
+        rest += text[done:start] + re.sub("(?m)^#", "//", "".join(kept))
         done, line = end, line + taken.count("\n")
     rest += text[done:]
     if is_json and re.search(r'["\d]', _TOKEN.sub(lambda t: "" if t["comment"] else t[0], rest)):
@@ -139,7 +143,7 @@ def _plain(node: object) -> Any:
             return _plain(args[0] if len(args) == 1 else args)
         case list(items) | ast.List(items) | ast.Tuple(items) | ast.Set(items):
             return [_plain(item) for item in items]
-        case ast.Constant(None) | ast.Name("null"):
+        case ast.Name("null"):
             return ""
         case ast.Constant(value) | ast.Name(value) | ast.Attribute(_, value):
             return _plain(value)
@@ -147,8 +151,7 @@ def _plain(node: object) -> Any:
             return f"-{_plain(value)}"
         case ast.AST():
             raise ValueError("not a literal")
-    # A fourth decimal keeps the number 1.125 from passing for thousands.
-    return re.sub(r"\.\d{3}$", r"\g<0>0", str(node)) if isinstance(node, float) else str(node)
+    return cell_text(node)
 
 
 def _from_yaml(text: str) -> Any:
