@@ -1,22 +1,19 @@
 """What checking costs: `verify` beside the release that had no equations, and the proof."""
 
 import json
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from programs import BOUND, ODDSBASE, build, run
+from released import RELEASED, environment_for, released_source
 from timing import Result
-
-RELEASED = "3a88391"
 
 
 def checks(rounds: int, large: Path) -> Iterator[Result]:
-    with tempfile.TemporaryDirectory() as scratch:
-        source, data = Path(scratch, "source"), Path(scratch, "data")
-        released = _released(source)
+    with tempfile.TemporaryDirectory() as scratch, released_source() as source:
+        data, released = Path(scratch, "data"), environment_for(source)
         # That release builds the data, so that both know every table.
         run(sys.executable, "-m", "oddsbase", "build", "--no-prefect", "--data", data, **released)
         yield _verify("the default dataset", data, released, rounds)
@@ -34,14 +31,6 @@ def checks(rounds: int, large: Path) -> Iterator[Result]:
         f"within {worst:g}, relative",
         is_cost=True,
     )
-
-
-def _released(folder: Path) -> dict[str, str]:
-    """Unpack that commit, and give the environment in which Python runs it."""
-    folder.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASED], cwd=Path(__file__).parents[1])
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    return {"PYTHONPATH": ":".join(str(folder / name) for name in ("pipeline", "flows", "queries"))}
 
 
 def _verify(what: str, data: Path, released: dict[str, str], rounds: int) -> Result:
