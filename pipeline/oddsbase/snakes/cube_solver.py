@@ -25,6 +25,7 @@ MAX_SECONDS = 45.0
 
 _SECONDS_AHEAD = 2.0  # how far the work may run ahead of its share
 _MOST_PILOT_STEPS = 4000
+_NEVER = -2.0  # below every equity, and finite since a chance of 0 may multiply it
 
 
 class _TooSlowError(Exception):
@@ -57,7 +58,7 @@ class CubeSolver:
         `theirs` is the same for the opponent when on roll, or None if the roller owns the cube.
         """
         method, unshown = self._method, 1.0
-        theirs = np.full_like(mine, -inf) if theirs is None else theirs
+        theirs = np.full_like(mine, _NEVER) if theirs is None else theirs
         step = method.step_for(self.turns, mine, theirs)
         self._done += 1
         allowed = min(self._seconds * self._done / self._levels + _SECONDS_AHEAD, self._seconds)
