@@ -103,10 +103,9 @@ def jumps(game: Game, *, output: Output) -> None:
 
     turns_if_removed is the change in the mean turns.
     """
-    from oddsbase.snakes.answers import snakes_jumps
-    from oddsbase.snakes.jumps import JumpEffect
+    from oddsbase.snakes.jumps import JumpEffect, jump_effects
 
-    effects = snakes_jumps(game, progress=ShownProgress())
+    effects = jump_effects(game, ShownProgress())
     output.rows([field.name for field in fields(JumpEffect)], map(astuple, effects))
     if any(effect.turns_if_removed is None for effect in effects):
         notice("A blank means that without that jump the game might never end.")
@@ -158,18 +157,11 @@ def cube(
     For money, equities and costs are per unit of the cube's present value. In a match they are
     chances of winning it. win is the chance of this game.
     """
-    from oddsbase.snakes.answers import snakes_cube
+    from oddsbase.snakes.cube_actions import cube_action, terms_of
+    from oddsbase.snakes.turns import turns_of
 
-    action = snakes_cube(
-        game,
-        roller,
-        opponent,
-        cube_value=cube_value,
-        away=away,
-        post_crawford=post_crawford,
-        beavers=beavers,
-        progress=ShownProgress(),
-    )
+    terms = terms_of(cube_value, away, post_crawford, beavers)
+    action = cube_action(turns_of(game), roller, opponent, terms, ShownProgress())
     output.records(action._records())
     if away:
         _say_if_limit_is_ignored(game, max(away))
@@ -216,9 +208,11 @@ def match(
 
     It is the chance before a coin decides who rolls first in the next game.
     """
-    from oddsbase.snakes.answers import snakes_match
+    from oddsbase.snakes.matches import Score, match_table
+    from oddsbase.snakes.turns import turns_of
 
-    output.records(snakes_match(game, length, progress=ShownProgress())._records())
+    wins = match_table(turns_of(game), length, ShownProgress())
+    output.rows([*Score._fields, "win"], ((*score, win) for score, win in wins.items()))
     _say_if_limit_is_ignored(game, length)
 
 

@@ -14,13 +14,11 @@ from typing import get_args
 from oddsbase.blas import one_blas_thread
 from oddsbase.chance.odds import Ratio
 from oddsbase.errors import InputError, unknown
-from oddsbase.progress import SILENT, Progress
 from oddsbase.results import ResultDict, ResultList
 from oddsbase.snakes.cube_actions import CubeAction, cube_action, terms_of
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.jumps import JumpEffect, jump_effects, mean_visits
 from oddsbase.snakes.lengths import Length, Unit, clock, distributions, quantiles, summaries
-from oddsbase.snakes.limits import MAX_AWAY
 from oddsbase.snakes.matches import match_table
 from oddsbase.snakes.players import SharedGame, shared_game
 from oddsbase.snakes.races import MAX_PLAYERS, pair_wins, race_wins
@@ -99,9 +97,9 @@ def snakes_visits(game: Game) -> ResultDict[int, float]:
 
 
 @one_blas_thread()
-def snakes_jumps(game: Game, *, progress: Progress = SILENT) -> ResultList[JumpEffect]:
+def snakes_jumps(game: Game) -> ResultList[JumpEffect]:
     """How often one player uses each snake and ladder, and what removing it does to the game."""
-    return ResultList(jump_effects(_game(game), progress))
+    return ResultList(jump_effects(_game(game)))
 
 
 @one_blas_thread()
@@ -133,7 +131,6 @@ def snakes_cube(
     away: Sequence[int] | None = None,
     post_crawford: bool = False,
     beavers: bool = False,
-    progress: Progress = SILENT,
 ) -> CubeAction:
     """The right cube action, with its three equities and the cost of each wrong choice.
 
@@ -142,18 +139,16 @@ def snakes_cube(
     Crawford game unless `post_crawford`. `beavers` allows them in money play.
     """
     terms = terms_of(cube_value, away, post_crawford, beavers)
-    return cube_action(_turns(game), roller, opponent, terms, progress)
+    return cube_action(_turns(game), roller, opponent, terms)
 
 
 @one_blas_thread()
-def snakes_match(
-    game: Game, length: int, *, progress: Progress = SILENT
-) -> ResultDict[tuple[int, int, bool], float]:
+def snakes_match(game: Game, length: int) -> ResultDict[tuple[int, int, bool], float]:
     """The match equity table: a side's chance, by (away, opponent's away, post-Crawford).
 
     It is the chance before a coin decides who rolls first in the next game.
     """
-    wins = match_table(_turns(game), whole(length, "match's length", 1, MAX_AWAY), progress)
+    wins = match_table(_turns(game), length)
     by_score = {(a, b, post): win for (a, b, post), win in wins.items()}
     return ResultDict(by_score, ("away", "opponent_away", "post_crawford", "win"))
 

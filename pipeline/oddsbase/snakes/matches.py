@@ -15,7 +15,9 @@ from oddsbase.markov.arrays import Floats
 from oddsbase.progress import SILENT, Progress
 from oddsbase.snakes.cube import CubeState, Owner
 from oddsbase.snakes.cube_solver import MAX_SECONDS, CubeSolver, cube_solver
+from oddsbase.snakes.limits import MAX_AWAY
 from oddsbase.snakes.turns import Turns
+from oddsbase.values import whole
 
 # Looser than in money play, where an error doubles at each level. Here the errors only add up.
 _TOLERANCE = 2e-11
@@ -51,6 +53,7 @@ def match_table(
     turns: Turns, longest: int, progress: Progress = SILENT, seconds: float = MAX_SECONDS
 ) -> dict[Score, float]:
     """The chance of the match at every score, before a coin decides who rolls first."""
+    longest = whole(longest, "match's length", 1, MAX_AWAY)
     scores = _scores_to(longest, longest)
     with cube_solver(turns, _levels_of(scores), progress, seconds, is_match=True) as solver:
         match = _Match(solver)
