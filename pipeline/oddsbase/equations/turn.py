@@ -91,7 +91,8 @@ def _three_rolls_at_most(play: Play, began: int) -> tuple[Weights, int]:
         rolls, before, rolling = rolls + rolling.total(), rolling, Counter[int]()
         for square, weight in before.items():
             for sums, outcomes in zip((ends, rolling), play.outcomes(square), strict=True):
-                sums.update({to: weight // play.one * part for to, part in outcomes.items()})
+                for to, part in outcomes.items():
+                    sums[to] = sums.get(to, 0) + weight // play.one * part
     for square, weight in rolling.items():
         for face, part in play.die.items():
             is_six = face in play.rules["again"]

@@ -27,7 +27,7 @@ def first_fault(tables: Sequence[Table[Any]], unit: pl.DataFrame) -> str | None:
 def checked_units(
     table: Table[Any], batches: Iterable[pl.DataFrame], invariants: Sequence[Invariant]
 ) -> Iterator[pl.DataFrame]:
-    """A file's units in order, each once it has passed. Only one is in memory at a time."""
+    """A file's units in order, each once it has passed. Only a batch is in memory at a time."""
 
     def passed(rows: pl.DataFrame) -> pl.DataFrame:
         if fault := _first_broken(table, rows, verdicts):
@@ -44,16 +44,17 @@ def checked_units(
         if fault := _first_in_shape(table, rows[seam:], table.columns):
             raise WrongRowsError(fault)
         starts = rows[seam:].select(begins_unit.arg_true()).to_series() + seam
+        last = max(starts, default=0)
+        have_passed = len(starts) > 1 and _all_hold(rows[:last], unit_key, verdicts)
         for start, end in pairwise([0, *starts]):
-            yield passed(rows[start:end])
-        unit = rows[max(starts, default=0) :]
+            yield rows[start:end] if have_passed else passed(rows[start:end])
+        unit = rows[last:]
     yield passed(unit)
 
 
 def state_text(table: Table[Any], rows: pl.DataFrame) -> str:
     """The key of the first row, such as `total=9, stack_1=5`."""
-    keys = rows.select(column.name for column in table.key).head(1).to_dicts()
-    return ", ".join(f"{name}={value}" for key in keys for name, value in key.items())
+    return ", ".join(f"{c.name}={rows.item(0, c.name)}" for c in table.key if rows.height)
 
 
 def _first_in_shape(table: Table[Any], rows: pl.DataFrame, columns: Iterable[Column]) -> str | None:
@@ -81,6 +82,15 @@ def _first_broken(table: Table[Any], rows: pl.DataFrame, verdicts: Verdicts) -> 
         if not verdict.item():
             return _fault(table, rule.claim, rows.filter(~rule.holds.fill_null(False)))
     return None
+
+
+def _all_hold(units: pl.DataFrame, unit_key: Sequence[str], verdicts: Verdicts) -> bool:
+    """In one query, since planning one for each small unit costs ten times its work."""
+    try:
+        found = units.group_by(unit_key).agg(e for _, e in verdicts).drop(unit_key)
+    except pl.exceptions.PolarsError:  # a plugin's invariant may not work in groups
+        return False
+    return all(column.all(ignore_nulls=False) for column in found)
 
 
 def _fault(table: Table[Any], claim: str, rows: pl.DataFrame) -> str:
