@@ -108,7 +108,9 @@ def jumps(game: Game, *, output: Output) -> None:
     effects = jump_effects(game, ShownProgress())
     output.rows([field.name for field in fields(JumpEffect)], map(astuple, effects))
     if any(effect.turns_if_removed is None for effect in effects):
-        notice("A blank means that without that jump the game might never end.")
+        notice(
+            "A blank means that without that jump the game might never end, or take 1e100 turns."
+        )
 
 
 @snakes.command()

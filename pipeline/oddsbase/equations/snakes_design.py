@@ -18,6 +18,8 @@ from oddsbase.equations.turn import turn_of
 
 EFFECTS = ("mean_uses", "chance_used", "turns_if_removed")
 
+_MOST_TURNS = 1e100
+
 
 def visit_residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
     chain, start = _turns(spec, rows)
@@ -34,18 +36,7 @@ def visit_errors(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Float
     return {"mean_visits": (truth - Precise.exactly(rows["mean_visits"].to_numpy())).size}
 
 
-def effect_residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
-    """Only what is surely wrong. A game that is very slow without a jump is loosely enclosed."""
-    gaps = _effect_gaps(spec, rows)
-    return dict(zip(EFFECTS, np.fmax(np.abs(gaps.rounded) - gaps.radius, 0), strict=True))
-
-
 def effect_errors(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
-    return dict(zip(EFFECTS, _effect_gaps(spec, rows).size, strict=True))
-
-
-def _effect_gaps(spec: Mapping[str, Any], rows: pl.DataFrame) -> Precise:
-    """The true values less the stored ones, with a row for each column of the table."""
     if rows.select("from_square", "to_square").rows() != list(map(tuple, spec["board"]["jumps"])):
         raise ValueError("its jumps aren't the board's")
     game, heads = Rolls(spec), rows["from_square"].to_list()
@@ -57,11 +48,13 @@ def _effect_gaps(spec: Mapping[str, Any], rows: pl.DataFrame) -> Precise:
     for head, landing, change in zip(heads, landings, rows["turns_if_removed"], strict=True):
         chances.append(enclosed(game.chain(stop_at=head), landing)[0])
         without = Rolls(spec, removed=head)
-        if without.always_ends != (change is not None):
+        turns = without.mean_turns() if without.always_ends else Precise.exactly([np.inf])
+        if (turns.high[0] <= _MOST_TURNS) != (change is not None):
             raise ValueError(f"it is wrong about whether the game ends without the jump on {head}")
-        changes.append(Precise.exactly([0]) if change is None else without.mean_turns() - mean)
+        changes.append(Precise.exactly([0]) if change is None else turns - mean)
     truth = Precise.stacked([x[None] for x in (uses, *map(Precise.stacked, (chances, changes)))])
-    return truth - Precise.exactly(rows.select(EFFECTS).fill_null(0).to_numpy().T)
+    gaps = truth - Precise.exactly(rows.select(EFFECTS).fill_null(0).to_numpy().T)
+    return dict(zip(EFFECTS, gaps.size, strict=True))
 
 
 def _turns(spec: Mapping[str, Any], rows: pl.DataFrame) -> tuple[Chain, int]:

@@ -1,6 +1,8 @@
 """Snakes and Ladders roll by roll, where it matters which jumps a roll takes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
@@ -112,7 +114,39 @@ class Rolls(Play):
 
     def mean_turns(self) -> Precise:
         begins_turn = Precise.exactly([[not sixes] for _, sixes, _ in self.states])
-        return enclosed(self.chain(), begins_turn)[0]
+        found = enclosed(self.chain(), begins_turn)[0]
+        is_tight = found.radius[0] <= 1e-13 * found.high[0] < np.inf
+        return found if is_tight else self._mean_by_elimination()
+
+    def _mean_by_elimination(self) -> Precise:
+        """However slow the game is, since it never subtracts (Grassmann, Taksar and Heyman).
+
+        The mean is a ratio of polynomials in the weights, of degree n and with no negative term.
+        So n eliminations, each rounding a weight by n parts in 10⁵⁹, cost under 10⁻³⁰ of it.
+        """
+        turns = -1  # as a column, the turns that begin on the way
+        rows = [{turns: Decimal(self.one * (not sixes))} for _, sixes, _ in self.states]
+        comers: dict[int, set[int]] = defaultdict(set)
+
+        def add(source: int, target: int, weight: Decimal) -> None:
+            if source != target:
+                rows[source][target] = rows[source].get(target, 0) + weight
+                comers[target].add(source)
+
+        with localcontext(prec=60):
+            for move in zip(
+                self.sources.tolist(), self.targets.tolist(), self.weights, strict=True
+            ):
+                add(move[0], move[1], Decimal(move[2]))
+            for state in reversed(range(1, self.end)):
+                row = rows.pop()
+                leaving = sum(weight for target, weight in row.items() if target != turns)
+                for source in (source for source in comers.pop(state) if source < state):
+                    share = rows[source].pop(state) / leaving
+                    for target, weight in row.items():
+                        add(source, target, share * weight)
+            mean = np.array([float(rows[0][turns] / rows[0][self.end])])
+        return Precise(mean, np.zeros(1), 2 * ROUNDING * mean)
 
     def _summed(self, size: int, where: Any, weights: Any) -> Precise:
         """Whole weights, added up exactly and then made chances."""

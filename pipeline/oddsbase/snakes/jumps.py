@@ -16,17 +16,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csc_array, eye_array
+from scipy.sparse import csc_array, csr_array, eye_array
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
-from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import expected_rewards
 from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Result
 from oddsbase.snakes.game import Game, Position
 from oddsbase.snakes.rolls import GOAL, RollTable, roll_table
-from oddsbase.snakes.turns import Turns, turns_from, turns_of
+from oddsbase.snakes.turns import MAX_MEAN_TURNS, Turns, turns_from, turns_of
 
 _ROUNDING = 1e-15
 _TOLERANCE = 1e-10
@@ -46,7 +46,7 @@ class JumpEffect(Result):
     mean_uses: float
     chance_used: float
     turns_if_removed: float | None
-    """The change in the mean turns. None if the game might then never end."""
+    """The change in the mean turns. None if they are then infinite, or over 1e100."""
 
 
 def mean_visits(turns: Turns) -> Floats:
@@ -156,7 +156,10 @@ def _change(
 def _change_by_solving(game: Game, begin: int, mean: float) -> float | None:
     jumps = [jump for jump in game.board.jumps if jump[0] != begin]
     turns = turns_of(Game(replace(game.board, jumps=tuple(jumps)), game.rules))
-    try:
-        return float(turns.means()[0][turns.index(game.rules.start)]) - mean
-    except InputError:
+    if game.rules.start not in turns.squares:
         return None
+    # Only the squares that the game reaches count: another may be too slow for floats.
+    met, _ = breadth_first_order(csr_array(turns.moves), turns.index(game.rules.start))
+    with np.errstate(all="ignore"):
+        means = expected_rewards(turns.moves[met][:, met], turns.finish[met], np.ones(len(met)))
+    return float(means[0]) - mean if means[0] <= MAX_MEAN_TURNS else None

@@ -71,7 +71,7 @@ SNAKES_JUMP_EFFECTS: Table[Game] = Table(
         Column(
             "turns_if_removed",
             "number",
-            "The change in the mean turns without it. Null if the game might then never end.",
+            "The change in the mean turns without it. Null if they are infinite, or over 1e100.",
             nullable=True,
         ),
     ),
@@ -91,7 +91,7 @@ SNAKES_JUMP_EFFECTS: Table[Game] = Table(
         equations.EFFECTS,
         "absolute",
         _claimed_error,
-        residuals=equations.effect_residuals,
+        residuals=equations.effect_errors,
         errors=equations.effect_errors,
     ),
     bytes_per_row=200,
