@@ -15,7 +15,9 @@ from pytest import approx
 
 import oddsbase
 from oddsbase.markov.fixed_point import fixed_point
-from oddsbase.snakes.cube import cube_states
+from oddsbase.snakes import cube_solver
+from oddsbase.snakes.boards import Board
+from oddsbase.snakes.cube import cube_states, money_states
 from oddsbase.snakes.cube_steps import methods
 from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.registry import all_tables
@@ -51,6 +53,10 @@ def test_standard_errors_and_seeds():
     first, same, other = (oddsbase.snakes_simulate(game, games=70_000, seed=s) for s in (1, 1, 2))
     assert first == same != other
     assert first[0].standard_error == approx(25.2249571 / 70_000**0.5, rel=0.03)
+
+
+def game_on(board, **rules):
+    return replace(oddsbase.snakes_game(**rules), board=board)
 
 
 def one_roll(game, square, roll, count, began):
@@ -207,6 +213,59 @@ def test_the_jumps_against_removing_each_and_the_tables_against_their_equations(
         if rows.height:
             sizes = (table.equation.errors or table.equation.residuals)(file.spec, rows)
             assert max(column.max() for column in sizes.values()) < 1e-10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("walls", "is_blank"), [(1, False), (4, False), (20, True)])
+def test_a_jump_without_which_the_game_takes_ages_is_proved(walls, is_blank):
+    """The ladder on 1 leaps snakes to the start, and only a rare 2 gets past each."""
+    jumps = {1: 3 * walls + 5} | dict.fromkeys(range(4, 3 * walls + 3, 3), 0)
+    board = Board(jumps, size=3 * walls + 6)
+    rules = {"die": "1:1000000,2:1", "enter": [1], "entry": "first-square", "overshoot": "win"}
+    game, table = game_on(board, **rules), all_tables()["snakes_jump_effects"]
+    (file,) = table.partitioning.partitions(Scope(games=(game,)), [])
+    rows = table.compute(game).select(list(table.schema))
+    change = rows[0, "turns_if_removed"]
+    assert table.equation.errors(file.spec, rows)["turns_if_removed"][0] <= 1e-13 * (change or 0)
+    assert (change is None) == is_blank
+    if not is_blank:
+        without = replace(game, board=replace(board, jumps=board.jumps[1:]))
+        means = [oddsbase.snakes_length(g, exact=True).mean_turns for g in (without, game)]
+        assert change == approx(float(means[0] - means[1]), rel=1e-13)
+        rows[0, "turns_if_removed"] = change * (1 + 1e-10)
+        found = table.equation.residuals(file.spec, rows)["turns_if_removed"][0]
+        assert found == approx(1e-10 * change, rel=0.01)
+
+
+@pytest.mark.slow
+def test_the_cube_of_a_nearly_periodic_game_settles_and_is_proved():
+    board = Board({3: 1, 10: 8, 31: 23}, size=60)
+    game = game_on(board, die="1:50,5:1", overshoot="bounce")
+    table = all_tables()["snakes_cube"]
+    (file,) = table.partitioning.partitions(Scope(games=(game,)), [])
+    (rows,) = map(table.compute, table.partitioning.units(file.spec))
+    assert table.equation.errors(file.spec, rows)["no_double"].max() < 1e-10
+
+
+def test_a_cube_whose_turns_always_leave_some_square():
+    game = oddsbase.snakes_game("empty", size=3, die="0:1,1:1", enter=[0, 1], entry="first-square")
+    turns = turns_of(game)
+    assert turns.moves[0, 0] == 0
+    with cube_solver.cube_solver(turns, 6) as solver:
+        solver._method = methods(turns)[0]
+        assert list(money_states(solver))[-1].no_double == approx(cube_states(turns)[-1].no_double)
+
+
+def test_a_game_far_slower_than_its_pilot_is_refused_early(monkeypatch):
+    monkeypatch.setattr(cube_solver, "_TRIAL_SECONDS", 0.01)
+    board = Board({7: 1, 8: 6, 11: 7, 15: 13, 17: 8, 18: 14, 22: 12, 23: 18, 26: 24}, size=30)
+    turns = turns_of(game_on(board, die="1:50,5:1", cube_limit=4))
+    with (
+        pytest.raises(oddsbase.InputError, match="about a minute"),
+        cube_solver.cube_solver(turns, 2, seconds=0.2) as solver,
+    ):
+        list(money_states(solver))
+    assert solver._spent < 0.1
 
 
 def played(game, random):

@@ -12,6 +12,8 @@ Step = Callable[[Floats], Floats]
 _ROUNDS_REMEMBERED = 5
 _STEPS_EXTRAPOLATED = 6400
 _ROUNDING = 1e-15
+_ROUNDS_STUCK = 20
+_ERROR_WHEN_STUCK = 2e-10
 
 
 def fixed_point(
@@ -26,13 +28,17 @@ def fixed_point(
     # How each round's end and change differ from the last's, written in place: allocating them
     # afresh costs as much as the steps.
     end_gaps, change_gaps = np.empty((2, _ROUNDS_REMEMBERED, guess.size))
-    values = guess
+    values, least, least_at = guess, np.inf, 0
     end = change = guess.ravel()
     for done, taken in enumerate(range(0, _STEPS_EXTRAPOLATED + int(48 * horizon), steps_a_round)):
         start = values
         for _ in range(steps_a_round):
             before, values = values, step(values)
-        if np.abs(values - before).max() <= max(tolerance / horizon, _ROUNDING):
+        if (size := np.abs(values - before).max()) < least:
+            least, least_at = size, done
+        # In a nearly periodic game, rounding errors can go round and round without dying away.
+        is_stuck = done - least_at >= _ROUNDS_STUCK and size * horizon <= _ERROR_WHEN_STUCK
+        if size <= enough_change(horizon, tolerance) or (is_stuck and size <= 10 * _ROUNDING):
             return values
         last_end, last_change, end, change = end, change, values.ravel(), (values - start).ravel()
         # Extrapolation isn't sure to converge, and plain steps are.
@@ -42,6 +48,11 @@ def fixed_point(
             mixture = end - _weights(change_gaps[:done], change) @ end_gaps[:done]
             values = mixture.clip(-1, 1).reshape(values.shape)
     raise OddsbaseError("The values didn't settle, so no answer is given. The game is too slow.")
+
+
+def enough_change(horizon: float, tolerance: float) -> float:
+    """A step that changes no value by more than this is the last."""
+    return max(tolerance / horizon, _ROUNDING)
 
 
 def _weights(gaps: Floats, change: Floats) -> Floats:

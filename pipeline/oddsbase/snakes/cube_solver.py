@@ -7,13 +7,13 @@ arrays of the roller's square by the opponent's.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from math import inf
+from math import inf, log
 
 import numpy as np
 
 from oddsbase.errors import InputError
 from oddsbase.markov.arrays import Floats
-from oddsbase.markov.fixed_point import fixed_point
+from oddsbase.markov.fixed_point import enough_change, fixed_point
 from oddsbase.progress import SILENT, Advance, Progress
 from oddsbase.snakes.cube_steps import Method, methods, rolling_on
 from oddsbase.snakes.limits import MAX_CUBE_MEAN_TURNS, MAX_CUBE_SIZE
@@ -21,9 +21,10 @@ from oddsbase.snakes.races import pair_wins
 from oddsbase.snakes.turns import Turns
 
 MAX_SECONDS = 45.0
-"""The most work that one answer may take, as `Method.seconds` counts it."""
+"""The most work that one answer may be expected to take, as `Method.seconds` counts it."""
 
-_SECONDS_AHEAD = 2.0  # how far the work may run ahead of its share
+_TRIAL_SECONDS = 2.0  # of the real work, before its pace is judged
+_OVERRUN = 2  # how far work that has passed its trial may exceed the limit
 _MOST_PILOT_STEPS = 4000
 _NEVER = -2.0  # below every equity, and finite since a chance of 0 may multiply it
 
@@ -48,7 +49,7 @@ class CubeSolver:
         self.wins = pair_wins(self.turns)
         self.cubeless = 2 * self.wins - 1
         self.roll_on = rolling_on(self.turns)
-        self._done, self._spent = 0, 0.0
+        self._done, self._spent, self._is_on_trial = 0, 0.0, True
 
     def settle(
         self, mine: Floats, theirs: Floats | None, guess: Floats, tolerance: float
@@ -57,25 +58,37 @@ class CubeSolver:
 
         `theirs` is the same for the opponent when on roll, or None if the roller owns the cube.
         """
-        method, unshown = self._method, 1.0
+        method, steps, unshown = self._method, 0, 1.0
         theirs = np.full_like(mine, _NEVER) if theirs is None else theirs
         step = method.step_for(self.turns, mine, theirs)
-        self._done += 1
-        allowed = min(self._seconds * self._done / self._levels + _SECONDS_AHEAD, self._seconds)
+        enough = enough_change(self._horizon, tolerance)
 
         def paced(equity: Floats) -> Floats:
-            nonlocal unshown
+            nonlocal steps, unshown
+            improved, steps = step(equity), steps + 1
             self._spent += method.seconds
-            if self._spent > allowed:
+            if self._spent > _OVERRUN * self._seconds:
                 raise _TooSlowError
+            if self._is_on_trial and self._spent > _TRIAL_SECONDS:
+                # Once the pilot has proved wrong, the digits settled tell how far the level is.
+                change = max(np.abs(improved - equity).max(), enough)
+                is_late = steps > self._usual_steps
+                self._judge(log(change, enough) if is_late else steps / self._usual_steps)
             self._advance(part := unshown / self._usual_steps)
             unshown -= part
-            return step(equity)
+            return improved
 
         guess = np.maximum(guess, mine)
         equity = fixed_point(paced, guess, self._horizon, tolerance, method.steps_a_round)
         self._advance(unshown)
+        self._done += 1
         return equity
+
+    def _judge(self, part: float) -> None:
+        """Refuse a pace that would pass the limit. The trial lasts for at least the first level."""
+        if self._spent * self._levels > self._seconds * (self._done + max(part, 0.01)):
+            raise _TooSlowError
+        self._is_on_trial = not self._done
 
 
 @contextmanager
@@ -88,8 +101,8 @@ def cube_solver(
 ) -> Iterator[CubeSolver]:
     """For that many calls of `settle`.
 
-    A game that would take too long is refused at once. One that proves much slower than its pilot
-    is refused as soon as it falls behind.
+    A game that would take too long is refused by a pilot on one counter, or else by the pace at
+    which the real work begins.
     """
     horizon = _horizon(turns)
     method, steps = _fastest(turns, horizon)
@@ -147,4 +160,4 @@ def _pilot(method: Method, size: int, horizon: float, most: float) -> float:
         fixed_point(counted, np.ones(size), horizon, 1e-13, method.steps_a_round)
     except _TooSlowError:
         return 10 * steps  # a guess, since it was cut short
-    return steps
+    return steps + (steps - method.steps_a_round) * method.lag
