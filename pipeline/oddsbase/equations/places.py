@@ -33,7 +33,7 @@ class _System(NamedTuple):
 
     @property
     def reward(self) -> Floats:
-        return np.eye(len(self.names))[-1]
+        return np.asarray(np.eye(len(self.names))[-1])
 
     @property
     def shape(self) -> tuple[int, int]:

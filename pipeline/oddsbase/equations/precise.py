@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
+Integers = NDArray[np.signedinteger[Any]]
 
 ROUNDING = 2.0**-53
 """The most that one operation on floats is off, as a part of its result."""
@@ -132,7 +132,7 @@ def on_grid(values: Floats, grid: Floats | float) -> Floats:
     return np.rint(values / grid) * grid
 
 
-def exact_size(top: int, bottom: int) -> float:
+def exact_size(top: SupportsInt, bottom: SupportsInt) -> float:
     """A fraction's absolute value, which is 0 only if the fraction is."""
     return max(abs(int(top)) / int(bottom), 5e-324) if top else 0.0
 

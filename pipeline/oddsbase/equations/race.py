@@ -111,7 +111,7 @@ def cube_residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Flo
 
 def cube_errors(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
     """From the highest value down, since a double and take has twice the next value's error."""
-    cube, bounds, taken = _cube(spec, rows), dict[State, Floats](), {}
+    cube, bounds, taken = _cube(spec, rows), dict[State, Floats](), dict[State, Floats]()
     for value in sorted({value for value, _ in cube.no_double}, reverse=True):
         states = [state for state in cube.no_double if state[0] == value]
         taken |= {s: 2 * bounds[_doubled(s)] for s in states if s in cube.double_take}

@@ -54,7 +54,7 @@ class Enclosure:
         del missed
         high, low = surplus(self._high), surplus(self._low)
         bands = [np.s_[first:stop, : total - first] for first, stop in _bands(total)]
-        largest = np.max([np.abs(self._low[band]).max() for band in (0, *bands)])
+        largest = np.max([np.abs(self._low[band]).max() for band in [np.s_[:1, :], *bands]])
         left = np.max([np.abs(high[band] + low[band]).max() for band in bands])
         # A surplus takes 7 operations, on numbers of at most 12 times the largest.
         self._missed_a_round = (left + 7 * 12 * ROUNDING * largest) / 6 + side.radius.max()

@@ -110,7 +110,7 @@ def _examine_rows(
 def _with_every_total(
     units: Iterable[pl.DataFrame], first: int, last: int
 ) -> Iterator[pl.DataFrame]:
-    totals = set()
+    totals = set[int]()
     for unit in units:
         totals.update(unit["total"].head(1))
         yield unit

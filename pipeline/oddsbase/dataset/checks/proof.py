@@ -1,7 +1,7 @@
 """Prove a dataset's files on every core, and say what that shows of each table."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -130,7 +130,7 @@ def _holds(tables: Tables, file: FileEntry, records: Records) -> bool:
     return bool(worst and not worst.fails)
 
 
-def _recorded(equation: Equation, record: Mapping[str, Any] | None) -> Worst | None:
+def _recorded(equation: Equation, record: Any) -> Worst | None:
     """None if the record is malformed, or speaks of other columns than the equation's."""
     match record:
         case {"size": float(size), "claimed": float(), "column": _, "state": _} if size >= 0:

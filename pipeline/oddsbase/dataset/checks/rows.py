@@ -70,8 +70,8 @@ def _first_in_shape(table: Table[Any], rows: pl.DataFrame, columns: Iterable[Col
     rises: Any = False
     for column in reversed(table.key):
         key = rows.get_column(column.name)
-        values = key.rank("dense").to_numpy() if column.type == "string" else key.to_numpy()
-        rises = (values[1:] > values[:-1]) | ((values[1:] == values[:-1]) & rises)
+        order = (key.rank("dense") if column.type == "string" else key).to_numpy()
+        rises = (order[1:] > order[:-1]) | ((order[1:] == order[:-1]) & rises)
     if table.key and not rises.all():
         return _fault(table, "keys are sorted and unique", rows[int(rises.argmin()) + 1])
     return None
