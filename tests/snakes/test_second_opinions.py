@@ -247,6 +247,15 @@ def test_the_cube_of_a_nearly_periodic_game_settles_and_is_proved():
     assert table.equation.errors(file.spec, rows)["no_double"].max() < 1e-10
 
 
+def test_the_jumps_of_a_turn_of_a_million_rolls():
+    game = game_on(Board({4: 0}, size=5), die="1:1,2:1000000", again=[2], overshoot="win")
+    table = all_tables()["snakes_jump_effects"]
+    (file,) = table.partitioning.partitions(Scope(games=(game,)), [])
+    rows = table.compute(game).select(list(table.schema))
+    assert rows[0, "mean_uses"] > 1e5
+    assert table.equation.errors(file.spec, rows)["mean_uses"][0] < 1e-8
+
+
 def test_a_cube_whose_turns_always_leave_some_square():
     game = oddsbase.snakes_game("empty", size=3, die="0:1,1:1", enter=[0, 1], entry="first-square")
     turns = turns_of(game)

@@ -14,11 +14,11 @@ from which the game may not end, the board is solved again without the jump.
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, eye_array
+from scipy.sparse import csr_array, eye_array
 from scipy.sparse.csgraph import breadth_first_order
-from scipy.sparse.linalg import splu
 
 from oddsbase.markov.arrays import Floats
 from oddsbase.markov.dense import expected_rewards
@@ -122,9 +122,16 @@ def _totals(turns: Turns) -> Callable[[Floats], Floats]:
     is_sure = np.ones(len(table.positions), dtype=bool)
     is_sure[[GOAL, *table.unsure]] = False
     rolls = table.matrix().multiply(is_sure[:, None]).tocsc()
-    midway = csc_array(rolls.multiply(~table.at_rest))
-    this_turn = splu(csc_array(eye_array(len(is_sure)) - midway)).solve
-    ends = rolls[:, rests]
+    midway = np.flatnonzero(is_sure & ~table.at_rest)
+    ends, again = rolls[:, rests], rolls[:, midway]
+    # A turn has three rolls at most, unless it has no limit and so is itself a chain.
+    within: Any = eye_array(len(midway)) + again[midway]
+    if table.game.rules.third_six == "ordinary" and len(midway):
+        over = rolls[midway] @ table.at_rest
+        within = expected_rewards(again[midway].toarray(), over, np.eye(len(midway)))
+
+    def this_turn(rewards: Floats) -> Floats:
+        return np.asarray(rewards + again @ (within @ rewards[midway]))
 
     def totals(rewards: Floats) -> Floats:
         now = this_turn(rewards * is_sure[:, None])
