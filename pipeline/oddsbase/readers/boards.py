@@ -41,9 +41,8 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
         draft = Draft(text, Account(rest))
         _gather_variables(found, draft)
         read_lines(rest, draft)
-        if not draft.jumps and (
-            draft.account.ignored or not (draft.size or draft.goal or draft.sides)
-        ):
+        is_plain = (draft.size or draft.goal or draft.sides) and not draft.account.ignored
+        if not (draft.jumps or is_plain):
             raise InputError(
                 "found no snakes or ladders. List one a line, such as 4,14, or write "
                 "{4: 14, 16: 6}. For a board with none, use --board empty."
@@ -59,14 +58,19 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
 
 
 def _gather_variables(found: list[Structure], draft: Draft) -> None:
-    """A variable may have any name."""
+    """A variable may have any name, unless others are named for the snakes and the ladders."""
+    are_named = {kind_in(name) for _, name, _ in found} >= {"snake", "ladder"}
     for line, name, value in found:
         draft.heading = line, name
-        if re.search("(?i)length|offset|delta", name) and not is_flat(value):
-            raise InputError(f"line {line}: give each jump's two squares, like {{4: 14}}.")
-        if _OTHER_THING.search(name) and len(found) > 1 and not is_flat(value):
+        if name and is_flat(value):
+            continue
+        if _OTHER_THING.search(name) and len(found) > 1:
             draft.account.ignored.append(name)
-        elif not (name and is_flat(value)):
+        elif re.search("(?i)length|offset|delta", name):
+            raise InputError(f"line {line}: give each jump's two squares, like {{4: 14}}.")
+        elif are_named and name and not {*KINDS, *_WRAPPERS} & {*words(name)}:
+            raise InputError(f"line {line}: {name} may hold jumps. Keep only the board's lists.")
+        else:
             _gather(value, kind_in(name), draft)
     draft.heading = 0, ""
     lists = Entries((name, value) for _, name, value in found if name and is_flat(value))
@@ -136,14 +140,10 @@ def _gather_entries(entries: Entries, kind: Kind | None, draft: Draft) -> None:
         elif _OTHER_THING.search(key):
             draft.account.ignored.append(key)
         elif said & {*KINDS, *_WRAPPERS} and isinstance(value, list):
-            if is_flat(value) and not all(
-                w in KINDS or w in _WRAPPERS or w.isdigit() for w in said
-            ):
+            if is_flat(value) and any(map(str.isalpha, said - {*KINDS, *_WRAPPERS})):
                 raise unknown_key(key)
             _gather(value, kind_in(key) if said & KINDS.keys() else kind, draft)
-        elif said <= KINDS.keys() or (
-            isinstance(value, list) and (value[3:] or not is_flat(value))
-        ):
+        elif said <= {*KINDS} or (isinstance(value, list) and (value[3:] or not is_flat(value))):
             raise unknown_key(key)
         else:
             draft.account.ignored.append(key)

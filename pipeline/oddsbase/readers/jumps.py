@@ -1,6 +1,7 @@
 """What the readers of board files share: their vocabulary, and the board as it is gathered."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -194,17 +195,18 @@ class Draft:
         return Board(ends, size=size, name=name, goal=goal)
 
     def _check_one_board(self) -> None:
-        """One board doesn't have two lists that each hold both kinds, nor two headed `Snakes`."""
-        seen = set()
+        """One board doesn't list a kind twice under one name, nor both kinds twice."""
+        seen = Counter[str]()
         for (line, heading), jumps in groupby(self.jumps, lambda jump: jump.heading):
-            has_both = len({jump.end > jump.begin for jump in jumps}) == 2
-            name = "both" if has_both else " ".join(words(heading))
-            if name in seen and (has_both or (name in KINDS and name.endswith("s"))):
+            kinds = {"ladder" if jump.end > jump.begin else "snake" for jump in jumps}
+            is_list = any(word in KINDS and word.endswith("s") for word in words(heading))
+            if is_list or len(kinds) == 2:
+                seen.update([*kinds, f"under {heading}"])
+            if min(seen["snake"], seen["ladder"]) > 1 or seen[f"under {heading}"] > 1:
                 raise InputError(
                     f"line {line}: a second board begins. Keep one in each file, or if they are "
                     "one board, join the lists."
                 )
-            seen.add(name)
 
     def _place(self, begin: int, end: int) -> str:
         numbers = [set(re.findall(r"\d+", line)) for line in self.text.rstrip().split("\n")]

@@ -20,6 +20,7 @@ TITLE_WORD = re.compile(
 )
 _QUALIFIER = r"total|current|next|starting|big|small|chips?|left|final|main|first|number|of"
 _LABEL = re.compile(rf"(({_QUALIFIER})_)*({_FIGURE})(_({_FIGURE}|{_QUALIFIER}|ante|\d+))*")
+STAKE = re.compile(r"(?i)antes?|[bs]b( ante)?")
 NOTE = re.compile(
     r"(?i)\W*(last )?(updated|source|notes?|posted|export(ed)?|generated|created|printed)\b"
 )

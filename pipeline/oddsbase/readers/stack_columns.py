@@ -8,7 +8,7 @@ from oddsbase.errors import InputError
 from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import Prizes, is_amount, prizes_of
 from oddsbase.readers.prizes import PRIZE_WORD
-from oddsbase.readers.remarks import TITLE_WORD, is_label, is_remark
+from oddsbase.readers.remarks import STAKE, is_label, is_remark
 from oddsbase.readers.sheets import Headed, Row, find_column, is_total, rejoined
 from oddsbase.readers.stack_lines import Entry
 from oddsbase.readers.structures import Entries, is_flat
@@ -25,11 +25,9 @@ _UNIT = re.compile(r"(?i)[\W_](bb|big blind|k|000|thousand|m|million)s?\)?$")
 
 
 def is_header(cells: Sequence[str]) -> bool:
-    filled = list(filter(None, cells))
-    is_worded = len(filled) > 1 and not any(
-        re.search(r"(?!000s)\d{3}|^\W*\d+$", cell) for cell in filled
-    )
-    return is_worded and find_column(cells, _STACK_HEADERS) is not None
+    if sum(map(bool, cells)) < 2 or any(re.search(r"(?!000s)\d{3}|^\W*\d+$", x) for x in cells):
+        return False
+    return find_column(cells, _STACK_HEADERS) is not None
 
 
 def headed_players(sheet: Headed, account: Account) -> list[Entry]:
@@ -51,7 +49,7 @@ def headed_players(sheet: Headed, account: Account) -> list[Entry]:
         is_note = label[0] == "#" or is_label(label)
         is_note |= not others and (len(row.cells) == 1 or is_apart) and is_remark(label)
         is_note |= not others and is_apart and not re.search(r"\d", label)
-        is_figure = is_apart and (is_label(label) or TITLE_WORD.fullmatch(label))
+        is_figure = is_apart and (is_label(label) or STAKE.fullmatch(label))
         if is_figure or (is_note and not is_amount(row.cell(stack))):
             continue
         row = rejoined(row, stack or 0, len(header.cells))

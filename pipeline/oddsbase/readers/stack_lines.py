@@ -14,7 +14,7 @@ from oddsbase.progress import notice
 from oddsbase.readers.account import Account
 from oddsbase.readers.amounts import is_amount
 from oddsbase.readers.prizes import MONEY
-from oddsbase.readers.remarks import TITLE_WORD, YEAR, is_label, is_remark
+from oddsbase.readers.remarks import STAKE, TITLE_WORD, YEAR, is_label, is_remark
 from oddsbase.readers.sheets import is_total
 
 # Loose, so that a mistyped amount is found, and then refused.
@@ -163,7 +163,7 @@ def _is_title(entry: Entry, others: list[Entry], account: Account) -> bool:
     has_word = bool(plain and TITLE_WORD.search(entry.name))
     if has_word and (is_year or (is_apart and is_first) or not is_amount(entry.amount)):
         return True
-    may_be_stake = re.match(r"(?i)(antes?|[bs]b)\b", entry.name) and own < shortest
+    may_be_stake = STAKE.fullmatch(entry.name) and own < shortest
     if may_be_stake and "blind" in account.lines.get(entry.line - 1, "").lower():
         return True
     forms = [(bool(MONEY.search(e.amount)), e.amount[-1].isalpha()) for e in [entry, *others]]
