@@ -24,6 +24,7 @@ MAX_SECONDS = 45.0
 """The most work that one answer may be expected to take, as `Method.seconds` counts it."""
 
 _TRIAL_SECONDS = 2.0  # of the real work, before its pace is judged
+_LEEWAY = 1.3  # how far that pace may exceed the limit
 _OVERRUN = 2  # how far work that has passed its trial may exceed the limit
 _MOST_PILOT_STEPS = 4000
 _NEVER = -2.0  # below every equity, and finite since a chance of 0 may multiply it
@@ -86,7 +87,7 @@ class CubeSolver:
 
     def _judge(self, part: float) -> None:
         """Refuse a pace that would pass the limit. The trial lasts for at least the first level."""
-        if self._spent * self._levels > self._seconds * (self._done + max(part, 0.01)):
+        if self._spent * self._levels > _LEEWAY * self._seconds * (self._done + max(part, 0.01)):
             raise _TooSlowError
         self._is_on_trial = not self._done
 
@@ -160,4 +161,4 @@ def _pilot(method: Method, size: int, horizon: float, most: float) -> float:
         fixed_point(counted, np.ones(size), horizon, 1e-13, method.steps_a_round)
     except _TooSlowError:
         return 10 * steps  # a guess, since it was cut short
-    return steps + (steps - method.steps_a_round) * method.lag
+    return steps

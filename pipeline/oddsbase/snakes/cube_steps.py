@@ -30,8 +30,6 @@ class Method:
     solo: Step
     """What a step does to an error in one counter's game. That takes about as many steps to
     settle, and is cheap to try."""
-    lag: float = 0
-    """The further steps that two counters take for each of one counter's, after the first round."""
 
 
 def methods(turns: Turns) -> list[Method]:
@@ -51,8 +49,8 @@ def methods(turns: Turns) -> list[Method]:
     product = min(_product_seconds(turns))
     diagonal = 80e-6 * size + 8e-9 * cells * (6 + int(faces.max()))
     return [
-        Method(_by_diagonals, diagonal, 2, by_diagonals, lag=1.5),
-        Method(_by_rows, 15e-6 * size + 30e-9 * cells + 2e-9 * work, 4, by_rows, lag=1.5),
+        Method(_by_diagonals, diagonal, 2, by_diagonals),
+        Method(_by_rows, 15e-6 * size + 30e-9 * cells + 2e-9 * work, 4, by_rows),
         Method(_by_rounds, 10e-6 + 7e-9 * cells + 2 * product, 10, lambda e: matrix @ e),
     ]
 
