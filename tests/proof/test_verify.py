@@ -244,6 +244,22 @@ def test_an_entry_that_disagrees_with_its_file(cli, build, wrong, is_verified_fi
     assert cli("verify").code == 0
 
 
+@pytest.mark.parametrize(
+    ("table", "spec"),
+    [("tower3", {"first": 3, "last": 10**12}), ("tower3", {}), ("snakes_jumps", {"size": "x"})],
+    ids=str,
+)
+def test_a_garbled_entry_whose_file_is_missing(cli, build, table, spec):
+    build(table)
+    before = read_manifest(DATA)
+    edit_manifest(lambda tables: tables[table]["files"][0].update(spec=spec))
+    (DATA / before.tables[table].files[0].path).unlink()
+    build("dice")
+    build(table)
+    assert read_manifest(DATA).tables[table] == before.tables[table]
+    assert cli("verify").code == 0
+
+
 @pytest.mark.parametrize("wrong", [{"key": ["total"]}, {"columns": []}, {"columns": [3]}], ids=str)
 def test_a_table_whose_columns_are_misdescribed(cli, build, wrong):
     build()

@@ -1,15 +1,17 @@
 """What is really in a dataset's folder, beside what its manifest says."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.blas import one_blas_thread
 from oddsbase.dataset.checks.files import Depth, Report, examine
 from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest
-from oddsbase.dataset.parquet import fingerprint
+from oddsbase.dataset.parquet import fingerprint, recognise
 from oddsbase.dataset.stamps import record_suspects, suspects
+from oddsbase.tables.declare import Column
 from oddsbase.tables.registry import Tables
 from oddsbase.workers import cores
 
@@ -71,6 +73,26 @@ def unlisted(folder: Path, manifest: Manifest, tables: Tables) -> list[str]:
     paths = (path for name in names for path in sorted((folder / name).glob("*")))
     found = (f"{p.parent.name}/{p.name}" for p in paths if p.suffix.lower() == ".parquet")
     return [path for path in found if path not in listed]
+
+
+def as_built(
+    folder: Path, manifest: Manifest, tables: Tables, bad: Container[str]
+) -> Iterator[FileEntry]:
+    """The listed files. A bad one may be the manifest's fault, so its own footer comes first.
+
+    With no footer either, an entry is left out unless its spec gives its fingerprint.
+    """
+    for file in manifest.files:
+        table, entry = tables.get(file.table), manifest.tables[file.table]
+        if file.path in bad and (own := recognise(folder / file.path)):
+            yield own
+        elif file.path not in bad or not table or table.source_hash:  # a plugin's may have changed
+            yield file
+        else:
+            columns = tuple(Column(c["name"], c["type"], "") for c in entry.columns)
+            then = replace(table, key=(), values=columns, solver_version=entry.solver_version)
+            if fingerprint(then, file.spec) == file.fingerprint:
+                yield file
 
 
 def _faults(reports: Iterable[Report]) -> list[Fault]:

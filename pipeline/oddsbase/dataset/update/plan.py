@@ -108,20 +108,20 @@ def make_plan(settings: Settings, scope: Scope) -> Plan:
     sound = [file for file in listed.files if file.path not in bad]
     ready = {file.fingerprint: file for file in (*staged, *found, *sound)}
     # Without a manifest, the files themselves say what the dataset held.
-    # A bad entry may be the manifest's fault, so its file's own footer comes first.
-    described = [(f.path in bad and recognise(folder / f.path)) or f for f in listed.files]
+    described = list(survey.as_built(folder, listed, tables, bad))
     held = [] if settings.prune else described if before else found
 
     partitions: dict[str, list[Partition]] = {}
     for name, table in tables.items():
         kept = [file for file in held if file.table == name]
         specs = [file.spec for file in kept]
+        is_faulty = any(path.startswith(f"{name}/") for path in bad)
         if name in (settings.only or tables):
             partitions[name] = table.partitioning.partitions(scope, specs)
-        elif kept:
+        elif kept or (is_faulty and not settings.prune):
             renewed = table.partitioning.partitions(scope.nothing_new(), specs)
             is_outdated = [partition.spec for partition in renewed] != specs
-            if is_outdated or before is None or any(file.path in bad for file in kept):
+            if is_outdated or before is None or is_faulty:
                 partitions[name] = renewed
     wanted = {
         name: [fingerprint(tables[name], partition.spec) for partition in parts]

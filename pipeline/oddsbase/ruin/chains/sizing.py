@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from math import ceil, comb, factorial, inf
-from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
@@ -72,8 +71,9 @@ def _limit_passed(size: Size) -> str | None:
     import psutil
 
     free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # in a container, psutil sees the whole machine
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    # In a container, psutil sees the whole machine.
+    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as limit:
+        free = min(free, int(limit.read()))
     return f"the {free / 1e9:.1f} GB free" if size.memory > free else None
 
 
