@@ -93,3 +93,7 @@ def test_the_command_names_the_players_and_draws_their_factors(cli, tmp_path):
     assert cli("plot", "bubble", *table, "--output", "again.svg").code == 0
     assert (tmp_path / "again.svg").read_text() == picture
     assert "Write --prizes 50/30" in cli.refused("bubble", 5, 3, 1, "--prizes", 50, 30)
+    for name, says in ("map.gif", "End its name"), ("map.svg/inside.png", "map.svg"):
+        refusal = cli.refused("bubble", *table, "--plot", name)
+        assert says in refusal
+        assert "Read stacks" not in refusal

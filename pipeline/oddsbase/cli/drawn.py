@@ -10,12 +10,24 @@ from typer import Option
 from oddsbase.cli.output import Output, prints_rows
 from oddsbase.cli.parsing import keyword, with_parameters
 from oddsbase.errors import InputError
+from oddsbase.files import require_place_for
 from oddsbase.progress import notice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 T = TypeVar("T")
+
+
+def require_picture(path: Path, *other_formats: str) -> None:
+    """Refuse a picture that can't be saved, before the work of drawing it."""
+    from oddsbase.dataset.guards import refuse_inside_dataset
+    from oddsbase.figures.style import NAME_A_PICTURE, PICTURE_FORMATS
+
+    if path.suffix.lower().lstrip(".") not in (*PICTURE_FORMATS, *other_formats):
+        raise InputError(f"Can't tell the format of {path}. {NAME_A_PICTURE}")
+    refuse_inside_dataset(path)
+    require_place_for(path)
 
 
 def rows_and_figure(
@@ -25,15 +37,12 @@ def rows_and_figure(
 
     def command(output: Output, plot: Path | None, **options: Any) -> None:
         if plot:
-            from oddsbase.dataset.guards import refuse_inside_dataset
-            from oddsbase.figures import style
-
-            if plot.suffix.lower().lstrip(".") not in style.PICTURE_FORMATS:
-                raise InputError(f"Can't tell the format of {plot}. {style.NAME_A_PICTURE}")
-            refuse_inside_dataset(plot)
+            require_picture(plot)
         show(found := find(**options), output)
         if plot:
-            style.save(draw(found), plot)
+            from oddsbase.figures.style import save
+
+            save(draw(found), plot)
             notice(f"Wrote {plot}.")
 
     def figure(**options: Any) -> "Figure":

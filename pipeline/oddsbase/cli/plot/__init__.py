@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from oddsbase.cli.drawn import require_picture
 from oddsbase.cli.output import Output, prints_rows
 from oddsbase.cli.parsing import call_with_options, new_group, with_parameters
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import unknown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,12 +66,9 @@ def _saving(draw: Callable[..., "Figure"]) -> Callable[..., None]:
         ],
         **options: Any,
     ) -> None:
-        from oddsbase.dataset.guards import refuse_inside_dataset
         from oddsbase.figures import style
 
-        if output.suffix.lower().lstrip(".") not in (*style.PICTURE_FORMATS, "gif"):
-            raise InputError(f"Can't tell the format of {output}. {style.NAME_A_PICTURE}")
-        refuse_inside_dataset(output)
+        require_picture(output, "gif")
         style.save(draw(**options), output)
 
     save.__doc__ = draw.__doc__
