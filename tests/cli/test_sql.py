@@ -128,6 +128,13 @@ def test_odd_values_are_valid_json(cli):
     assert list(row.values()) == [1, "nan", 1.5, [1, None], {"k": True}, "2020-01-02"]
 
 
+def test_the_list_of_views_fits_the_terminal(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    listed = cli("tables").out.rpartition("\n\n")[2]
+    assert listed.startswith("Views: tower3_any")
+    assert max(map(len, listed.splitlines())) <= 40
+
+
 def test_the_catalog_can_be_explored(cli):
     assert {"tower3", "tower3_any"} <= {row["name"] for row in cli.rows("sql", "SHOW TABLES")}
     [tower3] = [row for row in cli.rows("tables") if row["table_name"] == "tower3"]

@@ -4,6 +4,8 @@ import sys
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from shutil import get_terminal_size
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -113,7 +115,9 @@ def tables(
         rows = [(key, t.rows, t.coverage, t.description) for key, t in built.items()]
         output.rows(["table_name", "rows", "coverage", "description"], rows)
         if output.is_for_eyes:
-            print(f"\nViews: {', '.join(views())}.\nMacros: {', '.join(public_macros())}.")
+            print()
+            for kind, names in ("Views", views()), ("Macros", public_macros()):
+                print(fill(f"{kind}: {', '.join(names)}.", get_terminal_size().columns))
     elif table := built.get(name.lower()):
         columns = [
             (c["name"], c["type"], c["name"] in table.key, c["description"]) for c in table.columns
