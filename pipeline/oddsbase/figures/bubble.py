@@ -32,13 +32,13 @@ def heat_map(bubble: Bubble, names: Sequence[str], stacks: Sequence[float]) -> F
         image = axes.imshow(grid, cmap="YlOrRd", norm=norm, aspect="auto")
         axes.set_xticks(range(len(seats)), labels, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(seats)), labels)
-        axes.set(title=title, xlabel="Opponent")
+        axes.set(title=title, xlabel="Opponent: stack")
         for row, column in np.argwhere(~np.isnan(grid)) if len(seats) <= _MOST_LABELLED else ():
             value = grid[row, column]
             colour = "white" if value > 0 and norm(value) > 0.65 else "black"
             text = f"{value:.2f}" if value < 10 else f"{value:.3g}"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=9)
-    panels[0].set_ylabel("Player")
+    panels[0].set_ylabel("Player: stack")
     bar = figure.colorbar(image, ax=panels, shrink=0.8, label="Equity risked for each unit gained")
     bar.set_ticks(np.geomspace(float(norm.vmin or 1), float(norm.vmax or 1), 5).tolist())
     bar.ax.yaxis.set_major_formatter(FormatStrFormatter("%.3g"))
