@@ -19,7 +19,7 @@ from oddsbase.ruin.sampled.sampling import Sample
 
 DEFAULT_ROUNDS_ERROR = 3e-3
 _MOST_COPIES = 8
-_SECONDS_A_COPIED_SEAT = 4e-8
+_SECONDS_A_COPIED_SEAT = 2e-7
 
 
 class Length(NamedTuple):
