@@ -60,6 +60,7 @@ def test_an_error_marks_its_field_and_hides_the_answer(page):
     for field, text, says in (
         ("stack-2", "lots", "Player 2: “lots” is not a stack"),
         ("stack-1", "-5", "negative"),
+        ("stack-1", "12,5k", "a point marks decimals"),
         ("stack-3", "1e15", "limited"),
         ("prize-3", "7M", "7M comes after 6M"),
         ("prize-2", "30%", "percentage"),

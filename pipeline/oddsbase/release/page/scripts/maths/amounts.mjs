@@ -49,7 +49,8 @@ export function readAmount(text, what, mark = decimalMark([text]), allowedUnit =
   }
   const value = readings.get(mark || ".");
   if (!value) {
-    const others = `the other amounts, in which a ${mark === "," ? "point" : "comma"} marks thousands`;
+    const [decimals, thousands] = mark === "," ? ["comma", "point"] : ["point", "comma"];
+    const others = `the others, in which a ${decimals} marks decimals and a ${thousands} thousands`;
     return { error: `${shown} doesn't fit ${others}. Write all the amounts one way.` };
   }
   return value.count < 0n ? { error: `A ${what} can't be negative.` } : { ...value, unit };
