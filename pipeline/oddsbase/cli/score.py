@@ -8,7 +8,7 @@ import typer
 from oddsbase.cli import ruin_options as shared
 from oddsbase.cli.drawn import rows_and_figure
 from oddsbase.cli.output import Output
-from oddsbase.progress import ShownProgress, notice
+from oddsbase.progress import notice
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +50,7 @@ def scored(
         keep_deals=keep_deals,
         error=shared.read_error(error),
         seed=seed,
-        progress=ShownProgress(),
+        progress=True,
     )
     for why, count in scores.left_out.items():
         notice(f"Left out {count:,} {why}.")

@@ -15,7 +15,7 @@ from oddsbase.deals.equity import chip_chop, equities, with_empty_stacks
 from oddsbase.deals.finishes import FinishedTable
 from oddsbase.errors import InputError, unknown
 from oddsbase.markov.arrays import Floats
-from oddsbase.progress import SILENT, Progress
+from oddsbase.progress import SILENT, ShownProgress
 from oddsbase.results import Record, Result
 from oddsbase.ruin.request import Kind, check_sampling, checked_request
 from oddsbase.ruin.rules import MODELS
@@ -89,13 +89,14 @@ def score_models(
     error: float | None = None,
     seed: int = 0,
     workers: int | None = None,
-    progress: Progress = SILENT,
+    progress: bool = False,
 ) -> Scores:
     """Set each model's equities against the money won at real tables.
 
     A model is `chip-chop`, or a name that `deal` takes. A table whose prizes rise with the place
     was settled by a deal, and is left out unless `keep_deals`. `error` is the uncertainty of a
     sampled equity, as a part of the pool. `workers`, by default every core, changes no score.
+    `progress` shows progress on standard error.
     """
     names = _checked_models(models)
     check_sampling(error, seed)
@@ -105,8 +106,8 @@ def score_models(
     work = partial(_errors_of_tables, priced, error or DEFAULT_ERROR, seed)
     tasks = [kept[at : at + _TABLES_A_TASK] for at in range(0, len(kept), _TABLES_A_TASK)]
     workers = workers or (cores() if len(kept) >= _FEWEST_FOR_WORKERS else 1)
-    done = []
-    with progress.track("Scoring", len(kept)) as advance, mapped(work, tasks, workers) as results:
+    done, shown = [], ShownProgress() if progress else SILENT
+    with shown.track("Scoring", len(kept)) as advance, mapped(work, tasks, workers) as results:
         for task, result in zip(tasks, results, strict=True):
             done.append(result)
             advance(len(task))
