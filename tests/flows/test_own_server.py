@@ -5,6 +5,7 @@ import json
 import subprocess
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 
 import httpx
@@ -111,11 +112,17 @@ def test_the_flow_runs_as_prefect_yaml_deploys_it(cli, processes, server, tmp_pa
 
 
 def test_a_run_drops_only_the_queued_runs_that_ask_for_the_same(processes, server, api):
-    flow = api.post("/flows/", json={"name": "oddsbase-regenerate"}).json()["id"]
+    def create(path, body):
+        """While SQLite is busy, the server answers 503 and expects another try."""
+        replies = iter(lambda: api.post(path, json=body), None)
+        reply = next(reply for reply in islice(replies, 50) if reply.status_code != 503)
+        return reply.raise_for_status().json()["id"]
+
+    flow = create("/flows/", {"name": "oddsbase-regenerate"})
     entrypoint = "oddsbase_flows.regenerate.regenerate"
-    deployment = api.post(
-        "/deployments/", json={"name": "d", "flow_id": flow, "entrypoint": entrypoint, "path": "."}
-    ).json()["id"]
+    deployment = create(
+        "/deployments/", {"name": "d", "flow_id": flow, "entrypoint": entrypoint, "path": "."}
+    )
 
     def queue(table):
         due = (datetime.now(UTC) - timedelta(minutes=1)).isoformat()
@@ -123,7 +130,7 @@ def test_a_run_drops_only_the_queued_runs_that_ask_for_the_same(processes, serve
             "parameters": {"flags": {"only": [table], "no_prefect": True}},
             "state": {"type": "SCHEDULED", "state_details": {"scheduled_time": due}},
         }
-        return api.post(f"/deployments/{deployment}/create_flow_run", json=body).json()["id"]
+        return create(f"/deployments/{deployment}/create_flow_run", body)
 
     this, same, other = queue("dice"), queue("dice"), queue("bets")
     run = server | {"PREFECT__FLOW_RUN_ID": this, "DO_NOT_TRACK": "1"}

@@ -57,8 +57,9 @@ def parse_amount(
     if (value := number.readings.get(mark or ".")) is None:
         raise InputError(
             f"The {what} {shown} doesn't fit the other amounts, in which a "
-            f"{'point' if mark == ',' else 'comma'} marks thousands. Check its digits, and write "
-            "all the amounts one way."
+            f"{'point' if mark == ',' else 'comma'} marks thousands and a "
+            f"{'comma' if mark == ',' else 'point'} decimals. Check its digits, and write all the "
+            "amounts one way."
         )
     if value < 0:
         raise InputError(f"A {what} can't be negative, and {shown} is.")
