@@ -7,6 +7,7 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.colors import CenteredNorm, LogNorm, Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from oddsbase.errors import InputError
 from oddsbase.figures.style import (
@@ -102,6 +103,7 @@ def scaling_limit(
     right.loglog(totals, slope, color=GREY, linewidth=1, label="a fall like 1/chips⁴")
     right.set(xlabel="Total chips", ylabel="Largest gap to the limit, in a chance")
     right.legend(loc="lower left")
+    _plain_totals(left, right)
     return figure
 
 
@@ -121,7 +123,16 @@ def rare_ruin(rows: pl.DataFrame, stacked: bool = False) -> Figure:
         ylabel="S³ × chance that the leader is first\nout, and a given rival wins",
     )
     right.legend()
+    _plain_totals(left, right)
     return figure
+
+
+def _plain_totals(*panels: Axes) -> None:
+    """Chips as 20 and 50, where a logarithmic axis would say 2×10¹."""
+    for axes in panels:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:,g}")
+        axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def mispriced_deals(rows: pl.DataFrame, prizes: str, stacked: bool = False) -> Figure:
