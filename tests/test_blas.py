@@ -8,7 +8,7 @@ import sys, numpy, oddsbase
 from threadpoolctl import threadpool_info, threadpool_limits
 
 def threads():
-    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
 def watch(frame, event, _):
     if event == "call" and frame.f_code.co_filename.endswith("icm.py") and len(seen) < 3:

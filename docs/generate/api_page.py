@@ -12,8 +12,8 @@ import oddsbase
 _INTRODUCTION = """\
 These names of `oddsbase` keep working in later releases. So do the attributes listed here of the
 records that the functions return, [the names for plugins](plugins.md) and
-[the flows](operating.md#from-prefect). All else is internal. Bad input raises `InputError`. A result
-that the command line prints as rows has `.to_polars()`. The source has the arguments' types."""
+[the flows](operating.md#from-prefect). All else is internal. Bad input raises `InputError`.
+A result that the command line prints as rows has `.to_polars()`. The source has the types."""
 
 
 def api_page() -> Iterator[str]:
