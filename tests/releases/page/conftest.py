@@ -76,7 +76,9 @@ def phone(visit, site):
 def numbers():
     def shown(page, selector):
         """The number on the first line of each element."""
-        lines = (text.split("\n")[0] for text in page.locator(selector).all_inner_texts())
+        # Found and read in one step, or a running sample could replace the rows in between.
+        read = "(selector) => [...document.querySelectorAll(selector)].map((e) => e.innerText)"
+        lines = (text.split("\n")[0] for text in page.evaluate(read, selector))
         plain = [line.replace("−", "-").replace(",", "").removeprefix("± ") for line in lines]
         return [float(text[:-1]) / 100 if text.endswith("%") else float(text) for text in plain]
 
