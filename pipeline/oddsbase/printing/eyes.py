@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from oddsbase.printing.digits import TABLE_DIGITS as TABLE_DIGITS
 from oddsbase.printing.digits import Cell, Look
 
 _GAP = "  "
