@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str)
 
 # Each pattern's group is the text to keep. An address that was once a Path has only one slash.
 _SECRETS = (
@@ -43,6 +46,18 @@ def unknown(kind: str, name: str, choices: Iterable[str]) -> InputError:
     close = get_close_matches(name.lower(), names, n=1)
     hint = f" Did you mean {close[0]}?" if close else ""
     return InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def one_of(kind: str, given: object, choices: Iterable[Name]) -> Name:
+    """The choice of this name, in any case, and with spaces, hyphens and underscores alike."""
+    names = {hyphenated(choice): choice for choice in choices}
+    if (name := hyphenated(str(given))) not in names:
+        raise unknown(kind, str(given), names.values())
+    return names[name]
+
+
+def hyphenated(name: str) -> str:
+    return re.sub(r"[\s_]+", "-", name.strip().lower())
 
 
 def redact(text: str) -> str:

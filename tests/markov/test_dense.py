@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from oddsbase.markov import dense, exact
-from oddsbase.markov.graph import fewest_counted, leading_to, reachable, reverse
+from oddsbase.markov.graph import fewest_counted, leading_to, reachable
+from scipy.sparse import csr_array
 
 
 @st.composite
@@ -41,14 +42,21 @@ def test_squaring_keeps_a_chance_of_exit_that_rounding_hides():
     assert leap.left == approx(np.exp(-1), rel=1e-13)
 
 
+def steps_of(successors):
+    states = range(len(successors))
+    return csr_array([[0.5 * (j in row) for j in states] for row in successors])
+
+
 def test_graph_searches():
-    graph = [[1, 2], [3], [4], [], [3], [0]]
+    graph = steps_of([[1, 2], [3], [4], [], [3], [0]])
     assert reachable(graph, [2]) == {2, 3, 4}
-    assert reachable(reverse(graph), [2]) == {0, 2, 5}
-    counted = [True, True, False, True, False, True]
-    assert fewest_counted(graph, 0, counted) == {0: 0, 1: 1, 2: 0, 3: 1, 4: 0}
+    assert leading_to(graph, [2]) == {0, 2, 5}
+    counted = np.array([True, True, False, True, False, True])
+    assert fewest_counted(graph, 3, counted).tolist() == [1, 1, 0, 0, 0, 2]
+    assert fewest_counted(graph, 2, counted).tolist() == [1, np.inf, 0, np.inf, np.inf, 2]
 
 
 @given(st.lists(st.lists(st.integers(0, 11), max_size=2), min_size=12, max_size=12))
-def test_the_states_that_lead_to_a_target(graph):
+def test_the_states_that_lead_to_a_target(successors):
+    graph = steps_of(successors)
     assert leading_to(graph, [0]) == {s for s in range(12) if 0 in reachable(graph, [s])}

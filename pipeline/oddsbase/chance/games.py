@@ -8,7 +8,7 @@ from math import comb
 
 from oddsbase.chance import craps, poker, roulette
 from oddsbase.chance.bets import Bet, Outcomes, bet_on, equally_likely, graded_bet, shares
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.results import Record, ResultDict
 
 FACES = range(1, 7)
@@ -80,20 +80,13 @@ class _Bets(ResultDict[str, Bet]):
 
 def game_outcomes(game: str) -> dict[str, Fraction]:
     """The exact chance of each outcome of a game, such as `poker`, `monty_hall` or `keno`."""
-    experiments = EXPERIMENTS[_known(game)]().values()
+    experiments = EXPERIMENTS[one_of("game", game, EXPERIMENTS)]().values()
     chances = {name: chance for outcomes in experiments for name, chance in outcomes.items()}
     return ResultDict(chances, ("outcome", "probability_exact"))
 
 
 def game_bets(game: str) -> dict[str, Bet]:
     """Each bet of a casino game, such as `craps`, for a unit stake at the usual payouts."""
-    if (name := _known(game)) not in WAGERS:
+    if (name := one_of("game", game, EXPERIMENTS)) not in WAGERS:
         raise InputError(f"{name} has no standard payouts. These do: {', '.join(WAGERS)}.")
     return _Bets(WAGERS[name](), ())
-
-
-def _known(game: str) -> str:
-    name = str(game).strip().lower().replace("-", "_").replace(" ", "_")
-    if name not in EXPERIMENTS:
-        raise unknown("game", str(game), EXPERIMENTS)
-    return name

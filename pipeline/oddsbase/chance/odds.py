@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, get_args
 
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.notation import amount_text, fraction_text
 from oddsbase.results import Record, Result
 from oddsbase.values import Number, exact, exact_probability, shown
@@ -71,8 +71,7 @@ def convert_odds(value: Ratio, *, form: Form | None = None) -> Odds:
 
     `form` says how to read a value that could mean several things, such as `3` or `3:1`.
     """
-    if form is not None and form not in get_args(Form):
-        raise unknown("form of odds", str(form), get_args(Form))
+    form = None if form is None else one_of("form of odds", form, get_args(Form))
     if isinstance(value, str):
         if " ".join(value.lower().split()) in _EVENS and form != "probability":
             return Odds(Fraction(1, 2))

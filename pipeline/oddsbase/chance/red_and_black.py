@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import log10
 from typing import Literal
 
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.markov.exact import expected_rewards
 from oddsbase.results import Result
 from oddsbase.values import Number, exact_probability, whole
@@ -37,8 +37,7 @@ def red_and_black(fortune: int, target: int, *, p: Number, strategy: Strategy) -
     """
     target = whole(target, "target", 1, MAX_TARGET)
     fortune = whole(fortune, "fortune", 0, target)
-    if not isinstance(strategy, str) or strategy not in STAKES:
-        raise unknown("strategy", str(strategy), STAKES)
+    strategy = one_of("strategy", strategy, STAKES)
     chance = exact_probability(p)
     if target * log10(chance.denominator) > MAX_DIGITS:
         raise InputError(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from oddsbase.chance.dice import Die, as_die
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.results import Record, Result
 from oddsbase.values import shown, whole
 
@@ -60,8 +60,7 @@ def simulate_die(
     die, runs = as_die(die), whole(runs, "number of throws", 1, MAX_THROWS)
     random = np.random.default_rng(whole(seed, "seed", 0, 2**128))
     method = method or ("rejection" if using else "ceiling" if die.is_fair else "quantile")
-    if method not in get_args(Method):
-        raise unknown("method", str(method), get_args(Method))
+    method = one_of("method", method, get_args(Method))
     if (method == "rejection") != (using is not None):
         raise InputError("Rejection, and no other method, needs a die to throw: --using d20.")
     if method == "ceiling" and not die.is_fair:

@@ -6,6 +6,7 @@ from typing import Annotated
 from oddsbase.options import option
 from oddsbase.phrases import counted
 from oddsbase.progress import notice
+from oddsbase.readers.games import snakes_game
 from oddsbase.settings import Options
 from oddsbase.snakes.boards import BUILT_IN_BOARDS, EMPTY
 from oddsbase.snakes.game import Game
@@ -65,8 +66,6 @@ class GameOptions(Options):
 
     def read(self) -> Game:
         """The game, which is also described on standard error."""
-        from oddsbase.readers.games import snakes_game
-
         game = snakes_game(**self.given())
         board, rules = game.board, game.rules
         ladders = sum(end > begin for begin, end in board.jumps)

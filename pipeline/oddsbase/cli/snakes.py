@@ -2,21 +2,23 @@
 
 from dataclasses import astuple, fields
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+from oddsbase.chance.odds import payout_note
 from oddsbase.cli.game_options import CubeOptions, From, GameOptions, Games, Players, Seed
 from oddsbase.cli.output import Output
 from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
 from oddsbase.options import option
 from oddsbase.progress import ShownProgress, notice
+from oddsbase.snakes import answers
+from oddsbase.snakes.answers import snakes_race, snakes_simulate, snakes_visits, snakes_wager
+from oddsbase.snakes.cube_actions import CubeAction, Terms, cube_action, terms_of
 from oddsbase.snakes.game import Game
-
-if TYPE_CHECKING:
-    from oddsbase.snakes.cube_actions import CubeAction, Terms
-    from oddsbase.snakes.lengths import Unit
-    from oddsbase.snakes.matches import Score
-
+from oddsbase.snakes.jumps import JumpEffect, jump_effects
+from oddsbase.snakes.lengths import Unit
+from oddsbase.snakes.matches import Score, match_table
+from oddsbase.snakes.turns import turns_of
 
 USUAL_LEVELS = ["1%", "5%", "10%", "25%", "50%", "75%", "90%", "95%", "99%"]
 _TOO_FAR = "A blank is a length too far out to find in so slow a game."
@@ -42,8 +44,6 @@ def length(
     output: Output = Output(),
 ) -> None:
     """How long a game takes, in turns and in rolls."""
-    from oddsbase.snakes import answers
-
     game = options.read()
     levels = [*(USUAL_LEVELS if quantiles else []), *(quantile or [])]
     if exact + bool(levels) + distribution > 1:
@@ -73,8 +73,6 @@ def jumps(*, options: GameOptions = GameOptions(), output: Output = Output()) ->
 
     turns_if_removed is the change in the mean turns.
     """
-    from oddsbase.snakes.jumps import JumpEffect, jump_effects
-
     game = options.read()
     effects = jump_effects(game, ShownProgress())
     output.rows([field.name for field in fields(JumpEffect)], map(astuple, effects))
@@ -86,8 +84,6 @@ def jumps(*, options: GameOptions = GameOptions(), output: Output = Output()) ->
 
 def visits(*, options: GameOptions = GameOptions(), output: Output = Output()) -> None:
     """How many of one player's turns start on each square, on average."""
-    from oddsbase.snakes.answers import snakes_visits
-
     game = options.read()
     output.records(snakes_visits(game)._records())
 
@@ -98,8 +94,6 @@ def race(
     output: Output = Output(),
 ) -> None:
     """Each player's chance of finishing first."""
-    from oddsbase.snakes.answers import snakes_race
-
     game = options.read()
     output.records(snakes_race(game, squares)._records())
 
@@ -121,9 +115,6 @@ def cube(
     For money, equities and costs are per unit of the cube's present value. In a match they are
     chances of winning it. win is the chance of this game.
     """
-    from oddsbase.snakes.cube_actions import cube_action, terms_of
-    from oddsbase.snakes.turns import turns_of
-
     game = options.read()
     away, post_crawford = score.away, score.post_crawford
     terms = terms_of(score.cube_value, away, post_crawford, beavers)
@@ -135,7 +126,7 @@ def cube(
         _say_if_limit_is_ignored(game, max(away))
 
 
-def _verdict(action: "CubeAction", terms: "Terms") -> str:
+def _verdict(action: CubeAction, terms: Terms) -> str:
     """The answer as a sentence."""
     score, limit = terms.score, f"The cube's limit is {action.cube_limit}."
     if action.double_take is None:
@@ -175,9 +166,6 @@ def match(
     It is the chance before a coin decides who rolls first in the next game. The terminal gets a
     grid, and any other format a row for each score, with more digits.
     """
-    from oddsbase.snakes.matches import Score, match_table
-    from oddsbase.snakes.turns import turns_of
-
     game = options.read()
     wins = match_table(turns_of(game), length, ShownProgress())
     if output.is_plain_table and output.limit is None:
@@ -187,7 +175,7 @@ def match(
     _say_if_limit_is_ignored(game, length)
 
 
-def _print_grid(wins: "dict[Score, float]", length: int, output: Output) -> None:
+def _print_grid(wins: dict[Score, float], length: int, output: Output) -> None:
     print("The chance of the match, by the points that you need (down) and they need (across).")
     print("At 1 away the Crawford game is next, and at 1 post it is over.\n")
     sides = [(1, True)] * (length > 1) + [(away, False) for away in range(1, length + 1)]
@@ -221,9 +209,6 @@ def wager(
 
     mean is the expected gain. fair_odds is x, where paying x:1 would be fair.
     """
-    from oddsbase.chance.odds import payout_note
-    from oddsbase.snakes.answers import snakes_wager
-
     game = options.read()
     rows = []
     for player in range(1, len(squares) + 1) if to_roll is None else [to_roll]:
@@ -249,8 +234,6 @@ def simulate(
 
     z is the gap between them, in standard errors.
     """
-    from oddsbase.snakes.answers import snakes_simulate
-
     game = options.read()
     found = snakes_simulate(game, games=games, seed=seed, square=square, against=against or ())
     output.records(found._records())

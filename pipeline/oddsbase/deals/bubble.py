@@ -13,7 +13,7 @@ from oddsbase.blas import one_blas_thread
 from oddsbase.deals.equity import equities
 from oddsbase.deals.money import still_to_pay
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.output.rounding import Rounding
 from oddsbase.results import Record, Result
 from oddsbase.ruin import work

@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
+import scipy
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.answers import FORMULA, Answer
 from oddsbase.ruin.choice import answer
 from oddsbase.ruin.request import Amount, Request, checked_request, exact_amounts
@@ -91,6 +92,4 @@ def _rising(values: Floats, stacks: Floats) -> Floats:
     _, first, group, counts = np.unique(stacks, True, True, True)
     if (np.diff(values[first]) >= 0).all():
         return values
-    from scipy.optimize import isotonic_regression
-
-    return np.asarray(isotonic_regression(values[first], weights=counts).x[group])
+    return np.asarray(scipy.optimize.isotonic_regression(values[first], weights=counts).x[group])

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.notation import amount_text
 from oddsbase.ruin.request import Amount, checked_stacks, exact_amount, exact_amounts
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from oddsbase.deals.batch import each_table
 from oddsbase.deals.equity import chip_chop, equities
-from oddsbase.errors import InputError, unknown
-from oddsbase.markov.arrays import Floats
+from oddsbase.errors import InputError, one_of
+from oddsbase.markov import Floats
 from oddsbase.output.rounding import Rounding
 from oddsbase.progress import SILENT, ShownProgress
 from oddsbase.results import Record, Result
@@ -146,7 +146,8 @@ def score_models(
     sampled equity, as a part of the pool. `workers`, by default every core, changes no score.
     `progress` shows progress on standard error.
     """
-    names = _checked_models(models)
+    given = [models] if isinstance(models, str) else [*models] or [""]
+    names = list(dict.fromkeys(one_of("model", name, [*MODELS, CHIP_CHOP]) for name in given))
     checked_request([1, 1], "tower", None, error, seed)  # a bad option is no table's fault
     kept, left_out = _tables_to_score(tables, min_players, max_players, keep_deals)
     _require_small_fields(names, max(len(table.stacks) for table in kept))
@@ -202,15 +203,6 @@ class _Players:
         if tables < 2:
             return mean, None
         return mean, float(np.sqrt(residuals @ residuals * tables / (tables - 1)) / weights.sum())
-
-
-def _checked_models(models: Iterable[str]) -> list[str]:
-    given = [models] if isinstance(models, str) else models
-    names = list(dict.fromkeys(name.strip().lower().replace("_", "-") for name in given))
-    for name in names or [""]:
-        if name not in (*MODELS, CHIP_CHOP):
-            raise unknown("model", name, [*MODELS, CHIP_CHOP])
-    return names
 
 
 def _tables_to_score(

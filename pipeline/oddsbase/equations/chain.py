@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
 from oddsbase.equations.precise import ROUNDING, UP, Floats, Integers, Precise, Step
 
@@ -64,27 +65,26 @@ class Chain:
         if isinstance(self.moves, np.ndarray):
             inverse = np.linalg.inv(np.eye(self.step.states) - self.moves)
             return lambda columns: inverse @ columns
-        from scipy.sparse import eye_array
-        from scipy.sparse.linalg import splu
-
         # A diagonal just over 1 keeps a pivot from rounding to 0 in a game too slow for floats.
-        system = (1 + 2 * ROUNDING) * eye_array(self.step.states, format="csr") - self.moves
+        system = (1 + 2 * ROUNDING) * scipy.sparse.eye_array(
+            self.step.states, format="csr"
+        ) - self.moves
         if self._is_factored:
-            return splu(system.tocsc()).solve
+            return scipy.sparse.linalg.splu(system.tocsc()).solve
         return lambda columns: np.column_stack([_iterated(system, c) for c in columns.T])
 
 
 def _iterated(system: Any, target: Floats) -> Floats:
     """BiCGSTAB can break down, or drift from its true residual, so it starts again from that."""
-    from scipy.sparse.linalg import bicgstab
-
     found, tolerance = np.zeros_like(target), _TOLERANCE * float(np.linalg.norm(target))
     for _ in range(_RESTARTS):
         residual = target - system @ found
         size = float(np.linalg.norm(residual))
         if not size > tolerance:
             break
-        correction, _ = bicgstab(system, residual / size, rtol=tolerance / size / 2, maxiter=3000)
+        correction, _ = scipy.sparse.linalg.bicgstab(
+            system, residual / size, rtol=tolerance / size / 2, maxiter=3000
+        )
         found += size * correction
     return found
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, SupportsInt
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -106,9 +107,7 @@ class Step:
         def matrix(values: Floats) -> Any:
             if cells is None:
                 return values
-            from scipy.sparse import csr_array
-
-            return csr_array((values, cells), shape=shape)
+            return scipy.sparse.csr_array((values, cells), shape=shape)
 
         def largest_row(values: Floats) -> float:
             sums = values.sum(axis=1) if cells is None else np.bincount(cells[0], values)

@@ -13,7 +13,7 @@ from oddsbase.chance.dice import Die, as_die
 from oddsbase.chance.throws import Method, simulate_die
 from oddsbase.deals.bubble import bubble_factors
 from oddsbase.deals.scoring import DEFAULT_MODELS, score_models
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of, unknown
 from oddsbase.figures import snakes_board, snakes_charts, snakes_games, towers
 from oddsbase.figures.chance import dice_experiment
 from oddsbase.figures.deals import bias_by_stack, heat_map
@@ -39,10 +39,7 @@ def figure(name: str, **options: Any) -> Figure:
     The options are the command's, with underscores: `figure("convergence", stacks=(5, 3, 1),
     width=4, no_title=True)`. `--from` is `square`, and a board may be `{from: to}`.
     """
-    name = name.strip().lower().replace("_", "-")
-    if name not in FIGURES:
-        raise unknown("figure", name, FIGURES)
-    draw = FIGURES[name]
+    draw = FIGURES[one_of("figure", name, FIGURES)]
     own = dict(inspect.signature(draw).parameters)
     given = {"square" if k == "from" else k: v for k, v in options.items() if v is not None}
 

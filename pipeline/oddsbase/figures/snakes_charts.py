@@ -26,7 +26,7 @@ from oddsbase.figures.style import (
     titled,
     two_panels,
 )
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.progress import ShownProgress
 from oddsbase.snakes.answers import snakes_distribution, snakes_length
 from oddsbase.snakes.cube import should_double, should_take

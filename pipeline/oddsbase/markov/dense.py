@@ -9,11 +9,8 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from oddsbase.markov.arrays import Floats
-
-Flags = NDArray[np.bool_]
+from oddsbase.markov import Floats
 
 # Products of smaller chances would be subnormal, which processors multiply very slowly.
 NEGLIGIBLE = 1e-150

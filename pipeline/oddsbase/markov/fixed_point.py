@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from oddsbase.errors import OddsbaseError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 
 Step = Callable[[Floats], Floats]
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 
 _COARSEST = 600
 _CELL = 3

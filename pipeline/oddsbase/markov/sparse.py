@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.linalg import bicgstab, lgmres, splu
 
 from oddsbase.errors import OddsbaseError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.markov.multigrid import v_cycle
 
 _TOLERANCE = 1e-13

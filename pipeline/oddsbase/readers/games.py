@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from oddsbase.chance.dice import Die
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, hyphenated, one_of, unknown
 from oddsbase.notation import whole_number
 from oddsbase.readers.boards import read_board
 from oddsbase.readers.text import located, read_toml
@@ -91,12 +91,11 @@ def load_rules(source: NameOrFile) -> Rules:
     if not (document := read_toml(path)):
         raise InputError(f'{path} has no rules. Write one a line, such as overshoot = "bounce".')
     with located(path):
-        given = {_plain(key).replace("-", "_"): value for key, value in document.items()}
+        given = {hyphenated(key).replace("-", "_"): value for key, value in document.items()}
         if len(given) < len(document):
             raise InputError("A rule is given twice, in two spellings. Keep one.")
         given = {key: value for key, value in given.items() if key not in ("name", "description")}
-        if (base := _plain(str(given.pop("base", "classic")))) not in PRESETS:
-            raise unknown("base", base, PRESETS)
+        base = one_of("base", given.pop("base", "classic"), PRESETS)
         return _with_changes(replace(PRESETS[base], name=name), given)
 
 
@@ -125,16 +124,12 @@ def _rule_value(rule: str, value: Any) -> Any:
             raise InputError(f"{rule} takes rolls, such as 6 or 1,6, or none, and not {value!r}.")
         return tuple(map(int, re.findall(r"[0-9]+", text)))
     if isinstance(value, str):
-        return _plain(value) if (number := whole_number(value)) is None else number
+        return hyphenated(value) if (number := whole_number(value)) is None else number
     return value
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[\s_]+", "-", text.strip().lower())
-
-
 def _built_in(source: object, names: Collection[str]) -> str | None:
-    name = source.strip().lower().replace("_", "-") if isinstance(source, str) else None
+    name = hyphenated(source) if isinstance(source, str) else None
     return name if name in names else None
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin import work
 from oddsbase.ruin.request import Request
 

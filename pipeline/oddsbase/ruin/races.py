@@ -24,9 +24,10 @@ from itertools import accumulate, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 
 ERROR = 1e-12
 """The relative error in floats, with a margin over the worst measured."""
@@ -52,9 +53,11 @@ def _exponential(exposure: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _half_normal(exposure: Floats) -> tuple[Floats, Floats, Floats]:
-    from scipy.special import erf, erfc
-
-    return 2 / math.sqrt(math.pi) * np.exp(-(exposure**2)), erf(exposure), erfc(exposure)
+    return (
+        2 / math.sqrt(math.pi) * np.exp(-(exposure**2)),
+        scipy.special.erf(exposure),
+        scipy.special.erfc(exposure),
+    )
 
 
 _RACES = {"icm": _Race(_exponential, 50.0, 1.0, 0), "irm": _Race(_half_normal, 8.0, 2 / 3, 1)}

@@ -12,8 +12,8 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
-from oddsbase.errors import InputError, unknown
-from oddsbase.markov.arrays import Floats
+from oddsbase.errors import InputError, one_of
+from oddsbase.markov import Floats
 from oddsbase.notation import amount_text
 from oddsbase.ruin import work
 from oddsbase.ruin.custom import BettingRule, Round, custom_rule
@@ -157,8 +157,7 @@ def checked_request(
     if error is not None and not (isinstance(error, Real) and 1e-15 <= error <= 0.1):
         raise InputError(f"The error must be from 1e-15 to 0.1, such as 0.0001, not {error!r}.")
     whole(seed, "seed", 0, 2**64 - 1)
-    if method not in (None, *get_args(Kind)):
-        raise unknown("method", str(method), get_args(Kind))
+    method = None if method is None else one_of("method", method, get_args(Kind))
     if digits is not None and whole(digits, "number of digits", 1, MAX_DIGITS) and exact:
         raise InputError("Ask for exact fractions or for a number of digits, not both.")
     if method == "sample" and (exact or digits):
@@ -216,8 +215,7 @@ def checked_model(model: ModelChoice, bet: Fraction | int = 1) -> Rule:
         if bet != 1:
             raise InputError("A rule of your own decides each bet, so leave out the bet size.")
         return custom_rule(model if isinstance(model, BettingRule) else BettingRule(model))
-    if not (rule := MODELS.get(model.strip().lower().replace("_", "-"))):
-        raise unknown("model", model, MODELS)
+    rule = MODELS[one_of("model", model, MODELS)]
     if bet != 1 and not (rule.bet or rule.scale_free):
         raise InputError(
             f"Under {rule.name} the stacks decide each bet, so leave out the bet size."

@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.notation import plain_number
 from oddsbase.output.rounding import Rounding
 from oddsbase.results import Record, Result
@@ -176,10 +176,8 @@ def ruin_duration(
     The distribution, if asked for, is always in floats. The other options are those of
     `ruin_places`, except that `error` is a part of the mean.
     """
-    if until not in ("first", "end"):
-        raise unknown("choice of until", str(until), ["first", "end"])
     request = checked_request(stacks, model, bet, error, seed, method, skill, exact, digits)
-    to_end = until == "end" and len(request.stacks) > 2
+    to_end = one_of("choice of until", until, ["first", "end"]) == "end" and len(request.stacks) > 2
     found = _timed(replace(request, question="rounds", distribution=distribution, to_end=to_end))
     chances = None if found.distribution is None else tuple(found.distribution.tolist())
     variance_error, found = float(found.errors[0, 1]) or None, rounded(request, found)

@@ -13,7 +13,7 @@ from typing import get_args
 
 from oddsbase.blas import one_blas_thread
 from oddsbase.chance.odds import Ratio
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.results import ResultDict, ResultList
 from oddsbase.snakes.cube_actions import CubeAction, cube_action, terms_of
 from oddsbase.snakes.game import Game
@@ -57,7 +57,7 @@ def snakes_distribution(
     game: Game, *, square: int | None = None, unit: Unit = "turns", players: int = 1
 ) -> ResultDict[int, float]:
     """The chance of each possible length, in turns or rolls, until less than 1e-15 is left."""
-    turns, unit = _turns(game), _checked(unit)
+    turns, unit = _turns(game), one_of("unit", unit, get_args(Unit))
     if _are_several(players):
         chances = _shared(turns, square, players, unit).distribution()
     else:
@@ -81,7 +81,7 @@ def snakes_quantile(
     """
     if isinstance(level, bool) or not isinstance(level, Real) or not 0 < level < 1:
         raise InputError(f"A quantile's level must be above 0 and below 1, not {level}.")
-    turns, unit, share = _turns(game), _checked(unit), Fraction(str(level))
+    turns, unit, share = _turns(game), one_of("unit", unit, get_args(Unit)), Fraction(str(level))
     if _are_several(players):
         return _shared(turns, square, players, unit, tail=float(1 - share)).quantile(share)
     return quantiles(length_chain(turns, [_or_start(game, square)], unit), share)[0]
@@ -212,12 +212,6 @@ def _shared(
 
 def _or_start(game: Game, square: int | None) -> int:
     return game.rules.start if square is None else square
-
-
-def _checked(unit: Unit) -> Unit:
-    if unit not in get_args(Unit):
-        raise unknown("unit", str(unit), get_args(Unit))
-    return unit
 
 
 def _listed(squares: Iterable[int]) -> list[int]:

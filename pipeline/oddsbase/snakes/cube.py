@@ -14,8 +14,7 @@ from typing import Literal
 
 import numpy as np
 
-from oddsbase.markov.arrays import Floats
-from oddsbase.markov.dense import Flags
+from oddsbase.markov import Flags, Floats
 from oddsbase.snakes.cube_solver import CubeSolver, cube_solver
 from oddsbase.snakes.limits import INDIFFERENCE
 from oddsbase.snakes.turns import Turns

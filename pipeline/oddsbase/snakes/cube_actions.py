@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Record, Result
 from oddsbase.snakes.cube import CubeState, money_levels, money_states, should_double, should_take

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.markov.fixed_point import fixed_point
 from oddsbase.progress import SILENT, Advance, Progress
 from oddsbase.snakes.cube_steps import method_for, rolling_on

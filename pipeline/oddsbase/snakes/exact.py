@@ -15,7 +15,7 @@ MAX_DIGITS = 12_000
 def exact_means(table: RollTable, square: int) -> tuple[Fraction, Fraction]:
     """The mean turns and the mean rolls, from a square from which the game is sure to end."""
     origin, rules = table.resting_on[square], table.game.rules
-    met = sorted(reachable(table.graph, [origin]) - {GOAL}, key=table.positions.__getitem__)
+    met = sorted(reachable(table.steps, [origin]) - {GOAL}, key=table.positions.__getitem__)
     # A turn of at most three rolls is one step. One that can go on for ever is several.
     states = [n for n in met if table.at_rest[n] or rules.third_six == "ordinary"]
     _check_size(table, len(states))
@@ -28,7 +28,7 @@ def exact_means(table: RollTable, square: int) -> tuple[Fraction, Fraction]:
         while rolling:
             here, so_far = rolling.pop()
             rolls += so_far
-            for there, chance in zip(table.graph[here], chances, strict=True):
+            for there, chance in zip(table.after[here].tolist(), chances, strict=True):
                 if there in index:
                     ends[index[there]] += so_far * chance
                 elif there != GOAL:

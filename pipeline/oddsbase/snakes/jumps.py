@@ -17,11 +17,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, eye_array
-from scipy.sparse.csgraph import breadth_first_order
+import scipy
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.markov.dense import expected_rewards
+from oddsbase.markov.graph import reachable
 from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Result
 from oddsbase.snakes.game import Game, Position
@@ -101,7 +101,7 @@ def _table_with_jumps_optional(game: Game) -> tuple[RollTable, dict[int, Ways]]:
         for number, position in enumerate(table.positions):
             if number == GOAL or number in table.may_not_end:
                 continue
-            for (roll, chance), after in zip(faces, table.graph[number], strict=True):
+            for (roll, chance), after in zip(faces, table.after[number].tolist(), strict=True):
                 for begin, instead in game.jumps_taken(position, roll):
                     uses[begin][after, instead].append((number, chance))
                     extra[instead] = None
@@ -121,11 +121,11 @@ def _totals(turns: Turns) -> Callable[[Floats], Floats]:
     rests = [table.resting_on[square] for square in turns.squares]
     is_sure = np.ones(len(table.positions), dtype=bool)
     is_sure[[GOAL, *table.may_not_end]] = False
-    rolls = table.matrix().multiply(is_sure[:, None]).tocsc()
+    rolls = table.steps.multiply(is_sure[:, None]).tocsc()
     midway = np.flatnonzero(is_sure & ~table.at_rest)
     ends, again = rolls[:, rests], rolls[:, midway]
     # A turn has three rolls at most, unless it has no limit and so is itself a chain.
-    within: Any = eye_array(len(midway)) + again[midway]
+    within: Any = scipy.sparse.eye_array(len(midway)) + again[midway]
     if table.game.rules.third_six == "ordinary" and len(midway):
         over = rolls[midway] @ table.at_rest
         within = expected_rewards(again[midway].toarray(), over, np.eye(len(midway)))
@@ -166,7 +166,8 @@ def _change_by_solving(game: Game, begin: int, mean: float) -> float | None:
     if game.rules.start not in turns.squares:
         return None
     # Only the squares that the game reaches count: another may be too slow for floats.
-    met, _ = breadth_first_order(csr_array(turns.moves), turns.index(game.rules.start))
+    start = turns.index(game.rules.start)
+    met = [start, *sorted(reachable(scipy.sparse.csr_array(turns.moves), [start]) - {start})]
     with np.errstate(all="ignore"):
         means = expected_rewards(turns.moves[met][:, met], turns.finish[met], np.ones(len(met)))
     return float(means[0]) - mean if means[0] <= MAX_MEAN_TURNS else None

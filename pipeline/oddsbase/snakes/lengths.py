@@ -8,12 +8,12 @@ from itertools import islice
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
-from oddsbase.markov.dense import Flags, squarings, variance_of_steps
-from oddsbase.markov.graph import fewest_counted, leading_to, reverse
+from oddsbase.markov import Flags, Floats
+from oddsbase.markov.dense import squarings, variance_of_steps
+from oddsbase.markov.graph import fewest_counted, leading_to
 from oddsbase.results import Result
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
@@ -51,7 +51,7 @@ class Length(Result):
 class LengthChain:
     """A game as a chain whose steps are turns or rolls, with the states to report on."""
 
-    moves: "csr_array[np.float64]"
+    moves: "scipy.sparse.csr_array[np.float64]"
     finish: Floats
     starts: list[int]
 
@@ -84,8 +84,8 @@ def length_chain(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> 
     rows = [turns.index(square) for square in squares]
     table = turns.table
     if unit == "turns" or table.at_rest.all():
-        return LengthChain(csr_array(turns.moves), turns.finish, rows)
-    moves, size = table.matrix(), len(table.positions)
+        return LengthChain(scipy.sparse.csr_array(turns.moves), turns.finish, rows)
+    moves, size = table.steps, len(table.positions)
     kept = np.setdiff1d(np.arange(size), [GOAL, *table.may_not_end])
     starts = kept.searchsorted([table.resting_on[square] for square in squares])
     return LengthChain(
@@ -122,13 +122,12 @@ def fewest_turns(turns: Turns, squares: Sequence[int]) -> tuple[list[int], list[
     The graph tells that exactly, where a deviation of 0 would come out as rounding.
     """
     table = turns.table
-    found = fewest_counted(reverse(table.graph), GOAL, table.at_rest.tolist())
-    fewest = np.array([found.get(position, -1) for position in range(len(table.graph))])
+    fewest = fewest_counted(table.steps, GOAL, table.at_rest)
     has_detour = (fewest[table.after] != (fewest - table.at_rest)[:, None]).any(axis=1)
     has_detour[GOAL] = False
-    varied = leading_to(table.graph, np.flatnonzero(has_detour).tolist())
+    varied = leading_to(table.steps, np.flatnonzero(has_detour).tolist())
     origins = [table.resting_on[square] for square in squares]
-    return fewest[origins].tolist(), [origin in varied for origin in origins]
+    return fewest[origins].astype(int).tolist(), [origin in varied for origin in origins]
 
 
 def distributions(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> list[Floats]:

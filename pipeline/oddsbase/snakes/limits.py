@@ -1,8 +1,11 @@
 """Which games have their cube solved, and which the dataset can hold."""
 
+from oddsbase.markov.dense import variance_of_steps
 from oddsbase.snakes.boards import FIXED_BOARDS
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.lengths import MAX_LENGTH_ROWS, check_distributions
 from oddsbase.snakes.rules import PRESETS
+from oddsbase.snakes.turns import turns_of
 
 INDIFFERENCE = 1e-9
 """Cube choices that are this close are a tie, since equities are stated no more closely."""
@@ -27,8 +30,6 @@ def has_cube_table(game: Game) -> bool:
 def has_cube(game: Game) -> bool:
     if _is_built_in(game):
         return True
-    from oddsbase.snakes.turns import turns_of
-
     is_small = game.board.size <= MAX_CUBE_SIZE
     return is_small and bool(turns_of(game).means()[0].max(initial=0) <= MAX_CUBE_MEAN_TURNS)
 
@@ -37,10 +38,6 @@ def length_rows(game: Game) -> int:
     """Roughly, and on the high side: a tail falls to 1e-15 within about 35 standard deviations."""
     if _is_built_in(game):
         return 80_000
-    from oddsbase.markov.dense import variance_of_steps
-    from oddsbase.snakes.lengths import MAX_LENGTH_ROWS
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     means, _ = turns.means()
     lengths = means + 35 * variance_of_steps(turns.moves, turns.finish, means) ** 0.5
@@ -51,14 +48,11 @@ def check_tabulable(game: Game) -> None:
     """Refuse a game that may never end, or whose lengths would overflow their table."""
     if _is_built_in(game):
         return
-    from oddsbase.snakes.lengths import check_distributions
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     turns.index(game.rules.start)
     check_distributions(turns)
 
 
 def _is_built_in(game: Game) -> bool:
-    """These are known to be small, so a default build with nothing to do imports no solver."""
+    """These are known to be small, so a default build with nothing to do solves nothing."""
     return game.board in FIXED_BOARDS.values() and game.rules in PRESETS.values()

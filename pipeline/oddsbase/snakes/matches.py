@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.progress import SILENT, Progress
 from oddsbase.snakes.cube import CubeState, Owner
 from oddsbase.snakes.cube_solver import MAX_WORK, CubeSolver, cube_solver

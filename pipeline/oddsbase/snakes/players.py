@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.snakes.lengths import (
     TAIL,
     TIE,

@@ -10,7 +10,7 @@ import numpy as np
 from oddsbase.chance.bets import Verdict, evaluate_bet
 from oddsbase.chance.odds import Ratio, parse_ratio
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.markov.dense import squarings
 from oddsbase.results import Record, Result
 from oddsbase.snakes.lengths import length_chain

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
-from oddsbase.markov.dense import Flags
+from oddsbase.markov import Flags, Floats
 from oddsbase.markov.graph import leading_to
 from oddsbase.snakes.game import Game, Position, resting
 
@@ -27,11 +26,12 @@ class RollTable:
 
     game: Game
     positions: list[Position]
-    graph: list[list[int]]
     after: Integers
-    """`after[position, face]` is the next position. `graph` is the same, as lists."""
+    """`after[position, face]` is the next position."""
     chances: Floats
     """The chance of each face."""
+    steps: Any
+    """The sparse matrix of the chances that one roll leads from each position to each other."""
     at_rest: Flags
     """Whether each position lies between turns."""
     resting_on: dict[int, int]
@@ -41,30 +41,27 @@ class RollTable:
     may_not_end: set[int]
     """The positions from which a dead one can be reached."""
 
-    def matrix(self) -> "csr_array[np.float64]":
-        """The chance that one roll leads from each position to each other."""
-        size, faces = self.after.shape
-        cells = np.arange(size).repeat(faces), self.after.ravel()
-        return csr_array((np.tile(self.chances, size), cells), shape=(size, size))
-
 
 def roll_table(game: Game, extra: Iterable[Position] = ()) -> RollTable:
     """With any `extra` positions, which the game may never reach."""
     chances = [float(chance) for _, chance in game.rules.die.faces]
     _check_limits(game, chances)
     positions, graph = _explore(game, extra)
-    dead = set(range(len(graph))) - leading_to(graph, {GOAL})
+    after, size = np.array(graph, np.int64), len(graph)
+    cells = np.arange(size).repeat(len(chances)), after.ravel()
+    steps = scipy.sparse.csr_array((np.tile(chances, size), cells), shape=(size, size))
+    dead = set(range(size)) - leading_to(steps, {GOAL})
     rests = sorted((square, n) for n, (square, sixes, _) in enumerate(positions) if n and not sixes)
     return RollTable(
         game,
         positions,
-        graph,
-        after=np.fromiter(chain.from_iterable(graph), np.int64).reshape(-1, len(chances)),
-        chances=np.array(chances),
+        after,
+        np.array(chances),
+        steps,
         at_rest=np.array([not sixes for _, sixes, _ in positions]),
         resting_on=dict(rests),
         dead=dead,
-        may_not_end=leading_to(graph, dead) if dead else set(),
+        may_not_end=leading_to(steps, dead) if dead else set(),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from oddsbase.chance.dice import Die
-from oddsbase.errors import InputError, unknown
+from oddsbase.errors import InputError, one_of
 from oddsbase.notation import fraction_text
 from oddsbase.snakes.boards import MAX_SIZE
 from oddsbase.values import whole
@@ -54,9 +54,6 @@ class Rules:
     cube_limit: int = 64
 
     def __post_init__(self) -> None:
-        _check_choice("overshoot rule", self.overshoot, get_args(Overshoot))
-        _check_choice("third-six rule", self.third_six, get_args(ThirdSix))
-        _check_choice("entry rule", self.entry, get_args(Entry))
         if not isinstance(self.die, Die):
             raise InputError(f"The die must be a Die, such as Die.parse('d6'), not {self.die!r}.")
         if self.die.faces[0][0] < 0:
@@ -66,6 +63,9 @@ class Rules:
         if not isinstance(self.chained, bool):
             raise InputError(f"chained must be true or false, not {self.chained!r}.")
         tidied = {
+            "overshoot": one_of("overshoot rule", self.overshoot, _OVERSHOOTS),
+            "third_six": one_of("third-six rule", self.third_six, _THIRD_SIXES),
+            "entry": one_of("entry rule", self.entry, get_args(Entry)),
             "again": self._rolls(self.again, "again"),
             "enter": self._rolls(self.enter, "enter"),
             "start": whole(self.start, "start square", 0, MAX_SIZE - 1),
@@ -121,11 +121,6 @@ def _rolls_of(die: Die) -> str:
 
 def _any_of(rolls: tuple[int, ...]) -> str:
     return f"a roll of {' or '.join(map(str, rolls))}"
-
-
-def _check_choice(what: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise unknown(what, str(value), choices)
 
 
 CLASSIC = Rules(name="classic")

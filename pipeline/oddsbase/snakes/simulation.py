@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.results import Result
 from oddsbase.snakes.lengths import length_chain, quantiles, summaries
 from oddsbase.snakes.races import race_wins
@@ -92,7 +92,7 @@ def played_rolls(
     while position != GOAL:
         turn += int(table.at_rest[position])
         (face,) = _throw(table.chances, 1, random)
-        position = table.graph[position][face]
+        position = table.after[position, face]
         yield turn, table.game.rules.die.faces[face][0], table.positions[position][0]
 
 

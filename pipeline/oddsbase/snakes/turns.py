@@ -1,16 +1,17 @@
 """A game turn by turn. With a whole turn as one step, any house rules make a Markov chain."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.markov.dense import expected_rewards
 from oddsbase.markov.graph import reachable
+from oddsbase.phrases import merged_spans, spans_text
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable, roll_table
 from oddsbase.values import whole
@@ -129,7 +130,7 @@ def _follow_endless_sixes(
 
 def _why_unfinished(table: RollTable, square: int) -> str:
     game, origin = table.game, table.resting_on[square]
-    met = reachable(table.graph, [origin]) & table.dead
+    met = reachable(table.steps, [origin]) & table.dead
     dead = sorted({table.positions[number][0] for number in met})
     chance = 0 if origin in table.dead else _chance_of_finishing(table, square)
     shown = f"{chance:.9g}" if chance < 1 - 1e-9 else "just under 1"
@@ -152,10 +153,5 @@ def _chance_of_finishing(table: RollTable, square: int) -> float:
 
 def _spans(squares: Sequence[int], most: int = 30) -> str:
     """Such as `3, 7 to 12, 20`."""
-    runs: Iterable[list[int]] = (
-        [square for _, square in run]
-        for _, run in groupby(enumerate(squares), lambda item: item[1] - item[0])
-    )
-    spans = [f"{run[0]} to {run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs]
-    more = f" and more, up to {squares[-1]}" if len(spans) > most else ""
-    return ", ".join(spans[:most]) + more
+    spans = merged_spans((square, square) for square in squares)
+    return spans_text(spans[:most]) + (f" and more, up to {squares[-1]}" if spans[most:] else "")

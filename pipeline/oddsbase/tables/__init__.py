@@ -1,8 +1,8 @@
 """What is stored: the list of our tables, and the types of their columns.
 
-Each table is declared in the file of its name, as a constant of that name in capitals. A solver is
-imported only on use, so that planning a build doesn't wait for SciPy. Every look-up imports this
-module, so it imports no library.
+Each table is declared in the file of its name, as a constant of that name in capitals. A solver
+that is slow to import is imported on use, so that planning a build doesn't wait for it. Every
+look-up imports this module, so it imports no library.
 """
 
 from collections.abc import Mapping

@@ -7,15 +7,14 @@ from polars import col
 
 from oddsbase.equations import race
 from oddsbase.snakes import limits
+from oddsbase.snakes.cube import cube_states, should_double, should_take
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.by_game import GAME, PAIR, ByGame, batches, named, pair_keys, square_pairs
 from oddsbase.tables.declare import Column, Equation, Invariant, Spec, Table
 
 
 def _batches(game: Game) -> Iterator[pl.DataFrame]:
-    from oddsbase.snakes.cube import cube_states, should_double, should_take
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     states = sorted(cube_states(turns), key=lambda state: (state.value, state.owner))
     doubling = {"double_take": pl.Float64, "should_double": pl.Boolean, "should_take": pl.Boolean}

@@ -5,15 +5,14 @@ from dataclasses import astuple
 import polars as pl
 from polars import col
 
-from oddsbase.equations import jump_effects
+from oddsbase.equations.jump_effects import COLUMNS, errors
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.jumps import jump_effects
 from oddsbase.tables.by_game import FROM_SQUARE, GAME, TO_SQUARE, ByGame, game_of, named
 from oddsbase.tables.declare import Column, Equation, Invariant, Spec, Table, are_probabilities
 
 
 def _rows(game: Game) -> pl.DataFrame:
-    from oddsbase.snakes.jumps import jump_effects
-
     schema = list(SNAKES_JUMP_EFFECTS.schema.items())[len(GAME) :]
     return named(game, pl.DataFrame(list(map(astuple, jump_effects(game))), schema, orient="row"))
 
@@ -52,12 +51,12 @@ SNAKES_JUMP_EFFECTS: Table[Game] = Table(
     equation=Equation(
         "Each count is what one roll adds, plus its mean after that roll: in the game, in the game "
         "that stops at the jump, and in the game without it.",
-        jump_effects.COLUMNS,
+        COLUMNS,
         "absolute",
         claimed_error=1e-9,
         claimed_share=1e-11,
-        residuals=jump_effects.errors,
-        errors=jump_effects.errors,
+        residuals=errors,
+        errors=errors,
     ),
     keys=_keys,
     bytes_per_row=200,

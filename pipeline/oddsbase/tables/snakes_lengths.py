@@ -9,14 +9,13 @@ from polars import col
 from oddsbase.equations import solo
 from oddsbase.snakes import limits
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.lengths import distributions
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.by_game import GAME, SQUARE, ByGame, batches, named, square_keys
 from oddsbase.tables.declare import Column, Equation, Table, agree, are_probabilities
 
 
 def _batches(game: Game) -> Iterator[pl.DataFrame]:
-    from oddsbase.snakes.lengths import distributions
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     chances = distributions(turns, turns.squares)
     for part in batches(len(chances), max(map(len, chances))):

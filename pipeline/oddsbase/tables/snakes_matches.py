@@ -9,6 +9,8 @@ from polars import col
 from oddsbase.equations import matches
 from oddsbase.snakes import limits
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.matches import Score, match_table
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.by_game import GAME, ByGame, game_of, named
 from oddsbase.tables.declare import (
     Column,
@@ -48,9 +50,6 @@ class _ByMatch(ByGame):
 
 
 def _match_rows(unit: tuple[Game, int]) -> pl.DataFrame:
-    from oddsbase.snakes.matches import Score, match_table
-    from oddsbase.snakes.turns import turns_of
-
     game, longest = unit
     rows = [
         (*score, win) for score, win in match_table(turns_of(game), longest, budget=inf).items()

@@ -5,14 +5,13 @@ from polars import col
 
 from oddsbase.equations import race
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.races import pair_wins
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.by_game import GAME, PAIR, ByGame, named, pair_keys, square_pairs
 from oddsbase.tables.declare import Column, Equation, Invariant, Table, are_probabilities
 
 
 def _rows(game: Game) -> pl.DataFrame:
-    from oddsbase.snakes.races import pair_wins
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     pairs = square_pairs(turns.squares, turns.squares)
     return named(game, pairs.with_columns(win=pair_wins(turns).ravel()))

@@ -5,14 +5,13 @@ from polars import col
 
 from oddsbase.equations import solo
 from oddsbase.snakes.game import Game
+from oddsbase.snakes.lengths import summaries
+from oddsbase.snakes.turns import turns_of
 from oddsbase.tables.by_game import GAME, SQUARE, ByGame, named, square_keys
 from oddsbase.tables.declare import Column, Equation, Invariant, Table
 
 
 def _rows(game: Game) -> pl.DataFrame:
-    from oddsbase.snakes.lengths import summaries
-    from oddsbase.snakes.turns import turns_of
-
     turns = turns_of(game)
     return named(game, pl.DataFrame([vars(row) for row in summaries(turns, turns.squares)]))
 

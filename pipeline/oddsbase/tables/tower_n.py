@@ -8,6 +8,7 @@ import polars as pl
 from oddsbase.equations import many_towers
 from oddsbase.equations.many_towers import PLAYER_COUNTS
 from oddsbase.ruin.chains.states import count_states
+from oddsbase.ruin.races import icm_of_states
 from oddsbase.tables import towers
 from oddsbase.tables.declare import Column, Equation, Invariant, Table, agree, are_probabilities
 from oddsbase.tables.partitionings import ByTotal
@@ -27,7 +28,6 @@ def _counts(total: int) -> range:
 
 def _solve(total: int) -> pl.DataFrame:
     from oddsbase.ruin.chains.totals import solve_towers
-    from oddsbase.ruin.races import icm_of_states
 
     games, frames = solve_towers(total, _counts(total)), []
     while games:  # each is freed once it is copied

@@ -11,7 +11,7 @@ import polars as pl
 
 from oddsbase.equations import places
 from oddsbase.equations.rounds import every_state
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.chains.states import count_states
 from oddsbase.ruin.custom import BettingRule, custom_rule
 from oddsbase.ruin.rules import Rule

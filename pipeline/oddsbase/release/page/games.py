@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from oddsbase.dataset.manifest import FileEntry, Manifest
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.turns import turns_of
 from oddsbase.tables import TABLE_NAMES

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import breadth_first_order
 
 from oddsbase.errors import InputError
 from oddsbase.markov import sparse
+from oddsbase.markov.graph import leading_to
 from oddsbase.ruin.chains import half_moves
 from oddsbase.ruin.chains.states import (
     Codes,
@@ -285,14 +285,9 @@ def _distinct(codes: list[Codes]) -> Codes:
 
 def _require_an_end(stage: Stage) -> None:
     """Refuse a rule under which play can go on for ever."""
-    size = len(stage.codes)
-    leaving = np.concatenate([np.zeros(0, np.int64), *(x.source for x in stage.exits.values())])
-    later = np.concatenate([stage.targets, np.full(len(leaving), size)])
-    earlier = np.concatenate([stage.steps.source, leaving])
-    backwards = csr_array((np.ones(len(later)), (later, earlier)), shape=(size + 1, size + 1))
-    stuck = np.setdiff1d(np.arange(size), breadth_first_order(backwards, size)[0])
-    if len(stuck):
+    leaving = {state for links in stage.exits.values() for state in links.source.tolist()}
+    if stuck := set(range(len(stage.codes))) - leading_to(stage.matrix, leaving):
         raise InputError(
             f"Under the rule {stage.chain.rule.name}, nobody is ever ruined from "
-            f"{tuple(stage.stacks[:, stuck[0]].tolist())}. Give every state a way to end."
+            f"{tuple(stage.stacks[:, min(stuck)].tolist())}. Give every state a way to end."
         )

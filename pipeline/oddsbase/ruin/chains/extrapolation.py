@@ -6,7 +6,7 @@ at the shares wanted, and the polynomial through the three is read at the real t
 
 import numpy as np
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.allowances import limit_gaps
 from oddsbase.ruin.answers import Answer, normalised
 from oddsbase.ruin.chains.totals import seat_places, tower_orders

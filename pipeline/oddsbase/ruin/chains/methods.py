@@ -10,7 +10,7 @@ from math import nan
 import numpy as np
 from scipy.sparse import csr_array
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.answers import FRACTIONS, TAIL, Answer
 from oddsbase.ruin.chains import sizing, totals
 from oddsbase.ruin.chains.engine import Chain, Numbers

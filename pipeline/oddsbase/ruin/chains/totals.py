@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbase.blas import one_blas_thread
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.chains.engine import Chain, Numbers, Stage
 from oddsbase.ruin.chains.states import all_states, sorted_codes
 from oddsbase.ruin.rules import TOWER, Rule, Seats, Stacks

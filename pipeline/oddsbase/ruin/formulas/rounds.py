@@ -15,7 +15,7 @@ from itertools import combinations
 import numpy as np
 
 from oddsbase.errors import InputError
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.answers import FORMULA, TAIL, Answer
 from oddsbase.ruin.request import Request
 

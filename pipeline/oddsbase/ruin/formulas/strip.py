@@ -21,7 +21,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy.fft import irfft
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.formulas.triangle import ORDERS, decay_rate
 from oddsbase.ruin.rules import Stacks
 

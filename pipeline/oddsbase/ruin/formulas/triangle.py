@@ -12,7 +12,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.rules import Stacks
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin import work
 from oddsbase.ruin.allowances import plan_for
 from oddsbase.ruin.request import Request

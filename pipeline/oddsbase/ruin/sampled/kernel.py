@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _U64 = np.uint64

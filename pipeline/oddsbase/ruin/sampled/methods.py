@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from oddsbase.markov.arrays import Floats
+from oddsbase.markov import Floats
 from oddsbase.ruin import work
 from oddsbase.ruin.answers import Answer, averaged_over_equal_stacks, normalised
 from oddsbase.ruin.formulas.rounds import known_mean
