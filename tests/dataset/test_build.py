@@ -10,10 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddsbase.dataset.manifest import read_manifest
-from oddsbase.ruin.formulas.triangle import count_states
 from oddsbase.tables.registry import all_tables
 from oddsbase.tables.scope import Scope
-from oddsbase.tables.tower3 import TOWER3
+from oddsbase.tables.tower3 import TOWER3, state_count
 from oddsbase.tables.tower3_orders import TOWER3_ORDERS
 
 DATA = Path("data")
@@ -24,7 +23,7 @@ def totals_by_glob(table="tower3"):
     counts = duckdb.sql(
         f"SELECT total, count(*) FROM 'data/{table}/*.parquet' GROUP BY 1 ORDER BY 1"
     )
-    assert all(rows == count_states(total) for total, rows in counts.fetchall())
+    assert all(rows == state_count(total) for total, rows in counts.fetchall())
     return [total for total, _ in counts.fetchall()]
 
 

@@ -22,7 +22,7 @@ import pytest
 import oddsbase
 from oddsbase.cli.main import run
 from oddsbase.dataset.runs import holding
-from oddsbase.ruin.formulas.triangle import count_states
+from oddsbase.tables.tower3 import state_count
 
 pytestmark = pytest.mark.slow
 
@@ -58,7 +58,7 @@ for bound in itertools.takewhile(lambda _: not os.path.exists("enough"), itertoo
 
 def whole_bound(row):
     """The dataset's bound, once it is seen to have every row up to that, once, in both tables."""
-    assert row["rows"] == row["orders"] == sum(map(count_states, range(3, row["bound"] + 1)))
+    assert row["rows"] == row["orders"] == sum(map(state_count, range(3, row["bound"] + 1)))
     return row["bound"]
 
 
@@ -73,7 +73,7 @@ PLAIN_READERS = [
 
 def bounds_by_glob(*bounds):
     """Which of these bounds each reader finds, with no manifest. None stands for an error."""
-    known = {sum(map(count_states, range(3, bound + 1))): bound for bound in bounds}
+    known = {sum(map(state_count, range(3, bound + 1))): bound for bound in bounds}
     for read, table in product(PLAIN_READERS, ["tower3", "tower3_orders"]):
         try:
             yield known[read(f"data/{table}")]

@@ -5,10 +5,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.sparse import csr_array
 
 from oddsbase.markov import dense, exact
 from oddsbase.markov.graph import fewest_counted, leading_to, reachable
-from scipy.sparse import csr_array
 
 
 @st.composite

@@ -200,6 +200,16 @@ def test_a_store_that_wants_a_bare_etag_takes_a_second_version(cli, grow, bucket
     assert "no conditional" in cli.refused("publish", bucket.address, "--latest", "v1", code=1)
 
 
+def test_an_edited_top_page_is_kept_in_the_bucket(cli, grow, bucket):
+    grow("dice")
+    cli.rows("publish", bucket.address)
+    published = bucket.read("index.html")
+    bucket.call("put_object", "index.html", Body=published + b"mine")
+    cli.rows("publish", bucket.address)
+    [copy] = [path for path in bucket.etags() if path.startswith("set-aside/")]
+    assert (bucket.read(copy), bucket.read("index.html")) == (published + b"mine", published)
+
+
 def test_another_programs_objects_are_left_alone(cli, grow, bucket):
     grow("dice")
     for path in "v1/manifest.json", "v1/release.json", "index.html":
@@ -284,7 +294,7 @@ def test_no_key_is_written_anywhere(cli, grow, bucket):
     assert not any(secret in text for text in texts for secret in bucket.secrets)
 
 
-@pytest.mark.skipif(not shutil.which("weed"), reason="moto has no public buckets here")
+@pytest.mark.skipif(not shutil.which("weed"), reason="public buckets need SeaweedFS on the PATH")
 def test_a_public_bucket_is_read_with_no_keys_or_bad_ones(cli, bucket, seeded, monkeypatch):
     def count(address):
         return cli.rows("sql", "SELECT count(*) AS n FROM dice", "--data", address)[0]["n"]

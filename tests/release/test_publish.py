@@ -222,6 +222,19 @@ def test_a_users_file_in_a_release_is_never_lost(cli, small):
     assert "index.html" in cli.refused("publish", "site", "--force")
 
 
+def test_an_edited_top_page_is_kept_aside(cli, small):
+    cli.rows("publish", "site")
+    page = Path("site/index.html")
+    edited = page.read_bytes().replace(b"</footer>", b"Club night is Friday</footer>")
+    page.write_bytes(edited)
+    said = cli("publish", "site", "--force").err
+    [copy] = Path("site/set-aside").iterdir()
+    assert copy.read_bytes() == edited and copy.name in said and b"Friday" not in page.read_bytes()
+    cli.rows("publish", "site", "--force", "--keep", 1)
+    cli.rows("verify", "--data", "site")
+    assert list(Path("site/set-aside").iterdir()) == [copy]
+
+
 def test_an_edited_file_keeps_its_version_and_its_archive(cli, small):
     cli.rows("publish", "site", "--archive", "odds.zip")
     Path("site/v1/README.md").write_text("my own card")

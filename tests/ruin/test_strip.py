@@ -13,7 +13,8 @@ from scipy.sparse.linalg import splu
 from oddsbase import ruin_orders
 from oddsbase.markov.exact import expected_rewards
 from oddsbase.ruin.formulas.strip import order_chances, win_and_second
-from oddsbase.ruin.formulas.triangle import ORDERS, count_states, sorted_states
+from oddsbase.ruin.formulas.triangle import ORDERS, sorted_states
+from oddsbase.tables.tower3 import state_count
 
 # Computed apart from this project's code, in 50-digit arithmetic. The last row is past any table.
 REFERENCE = list(csv.DictReader(Path(__file__).with_name("tower3_reference.csv").open()))[:-1]
@@ -91,4 +92,4 @@ def test_lists_each_sorted_state_once_in_order(total):
         (a, b, total - a - b) for a in range(total) for b in range(a + 1) if b >= total - a - b >= 1
     ]
     assert list(map(tuple, sorted_states(total).T)) == expected
-    assert count_states(total) == len(expected)
+    assert state_count(total) == len(expected)

@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 
 from oddsbase import InputError, ruin_duration, ruin_orders, ruin_places
 from oddsbase.deals.equity import equities
+from oddsbase.markov.exact import as_fraction
 from oddsbase.ruin.chains import totals
 from oddsbase.ruin.chains.states import all_states
 from oddsbase.ruin.formulas import closed_form
-from oddsbase.ruin.formulas.marching import ExactTriangle, as_fraction
+from oddsbase.ruin.formulas.marching import ExactTriangle
 from oddsbase.ruin.formulas.triangle import BOUND, first_out, limit_first_out
 from oddsbase.ruin.request import checked_request
 from oddsbase.ruin.rules import named_model

@@ -7,7 +7,6 @@ from oddsbase.cli.output import Output
 from oddsbase.dataset.manifest import command_for, read_manifest
 from oddsbase.files import refuse_overwriting
 from oddsbase.options import option
-from oddsbase.phrases import size_text
 from oddsbase.progress import notice
 from oddsbase.settings import BuildOptions, Options, ScheduleOptions, Settings
 from oddsbase.tables.registry import all_bounds
@@ -51,12 +50,9 @@ def build(*, bounds: BoundOptions = BoundOptions(), options: BuildOptions = Buil
         output.records([asdict(run)])
         notice(run.summary)
     elif run.changed:
-        tables = read_manifest(settings.folder).tables
-        rows = [(name, t.rows, size_text(t.bytes), t.coverage) for name, t in tables.items()]
-        output.rows(["table_name", "rows", "size", "coverage"], rows)
-        first = command_for(
-            settings.folder, "query scaling_limit" if "tower3" in tables else "tables"
-        )
+        output.tables(manifest := read_manifest(settings.folder))
+        command = "query scaling_limit" if "tower3" in manifest.tables else "tables"
+        first = command_for(settings.folder, command)
         print(f"\n{run.summary}\nTry `{first}`. `oddsbase query` lists the analyses.")
     else:
         print(run.summary)

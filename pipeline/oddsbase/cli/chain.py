@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout
 from fractions import Fraction
 from math import lcm
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from oddsbase.cli.output import SCREEN_ROWS, Output
 from oddsbase.files import write_text
@@ -16,9 +16,7 @@ from oddsbase.notation import fraction_text
 from oddsbase.options import option
 from oddsbase.output.writers import MAX_TABLE_ROWS
 from oddsbase.progress import notice
-
-if TYPE_CHECKING:
-    from oddsbase.ruin.chains.positions import Matrix, PositionChain
+from oddsbase.ruin.chains.positions import Matrix, PositionChain, position_chain
 
 TotalArgument = Annotated[int, option("TOTAL", "The chips in play.")]
 
@@ -33,12 +31,10 @@ def chain(total: TotalArgument, /, *, output: Output = Output()) -> None:
     I - Q, and its row sums are the mean rounds until anyone is ruined. --limit keeps the
     first positions.
     """
-    from oddsbase.ruin.chains.positions import position_chain
-
     found = position_chain(total)
     show = {"table": _print_page, "json": _print_json}.get(output.file_format)
     if not show:
-        output.records(found._records())
+        output.result(found)
     elif not output.output:
         show(found, output.most_rows)
         if len(found.positions) > SCREEN_ROWS:
@@ -50,7 +46,7 @@ def chain(total: TotalArgument, /, *, output: Output = Output()) -> None:
         notice(f"Wrote {output.output}.")
 
 
-def _print_json(chain: "PositionChain", limit: int | None) -> None:
+def _print_json(chain: PositionChain, limit: int | None) -> None:
     states = [
         {"state": state, "kind": kind, "kind_in_paper": chain.paper_states[state]}
         for state, kind in chain.states.items()
@@ -61,7 +57,7 @@ def _print_json(chain: "PositionChain", limit: int | None) -> None:
     print(json.dumps(whole, default=fraction_text))
 
 
-def _print_page(chain: "PositionChain", limit: int | None) -> None:
+def _print_page(chain: PositionChain, limit: int | None) -> None:
     table = Output(limit=MAX_TABLE_ROWS if limit is None else limit)
     print(f"States with {chain.total} chips\n")
     rows = (
@@ -90,7 +86,7 @@ def _mentions(row: Sequence[Fraction]) -> str:
     return " ".join(str(j + 1) for j, chance in enumerate(row) for _ in range(int(6 * chance)))
 
 
-def _print_matrix(name: str, matrix: "Matrix", denominator: int) -> None:
+def _print_matrix(name: str, matrix: Matrix, denominator: int) -> None:
     """Print whole numbers over one denominator, as many columns at a time as fit the terminal."""
     if not matrix:
         return

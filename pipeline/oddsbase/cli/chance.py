@@ -51,7 +51,8 @@ def odds(
     if len(value) > 1 and value[0].isdigit() and value[1].isdigit():
         raise InputError(f"Give one value. For odds, write {value[0]}:{value[1]} against.")
     chance = convert_odds(text := " ".join(value), form=form)
-    _say(value_note(text, form))
+    if note := value_note(text, form):
+        notice(note)
     if chance.american is None:
         missing = "American odds" if chance.probability else "decimal or American odds"
         notice(f"An event of probability {chance.probability} has no finite {missing}.")
@@ -87,8 +88,8 @@ def bet(
 ) -> None:
     """The mean and variance of a bet's net winnings, and whether it is fair."""
     wager = evaluate_bet(pays=pays, odds=odds, probability=probability, stake=stake)
-    _say(odds and event_note(odds))
-    _say(payout_note(pays))
+    for note in filter(None, [odds and event_note(odds), payout_note(pays)]):
+        notice(note)
     if distribution:
         cases = ((shown(amount, exact), shown(p, exact)) for amount, p in wager.winnings)
         output.rows(["winnings", "probability"], cases)
@@ -134,8 +135,3 @@ def dice(
         mean = shown(mean_throws(thrown, using=using), exact)
         rows = [row | {"mean_throws": mean} for row in rows]
     output.records(rows)
-
-
-def _say(note: str | None) -> None:
-    if note:
-        notice(note)

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from oddsbase.cli.output import Output, PlotOption, require_picture, save_picture
-from oddsbase.cli.ruin_options import DealOptions, PrizeOptions, Seed, Stack, listed, with_names
+from oddsbase.cli.ruin_options import DealOptions, PrizeOptions, Seed, Stack, listed
+from oddsbase.deals import pricing
+from oddsbase.deals.bubble import Bubble, bubble_factors
+from oddsbase.deals.pricing import Comparison, Deal
+from oddsbase.deals.scoring import DEFAULT_MODELS, Scores, score_models
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text
 from oddsbase.options import option
@@ -15,11 +19,6 @@ from oddsbase.output.rounding import printable
 from oddsbase.progress import notice
 from oddsbase.readers.stacks import Players
 from oddsbase.settings import Options
-
-if TYPE_CHECKING:
-    from oddsbase.deals.bubble import Bubble
-    from oddsbase.deals.pricing import Comparison, Deal
-    from oddsbase.deals.scoring import Scores
 
 ResultsArgument = Annotated[Path, option("FILE", "A row a player: table, stack, place, prize.")]
 
@@ -44,8 +43,6 @@ def deal(
     By default, ruin equity is within 0.05% of the pool for every player in 19 deals of 20. --error
     is one standard error, as a part of the pool.
     """
-    from oddsbase.deals import pricing
-
     if compare and (batch or options.skill or options.model != "tower"):
         other = "--batch" if batch else "--skill" if options.skill else "--model"
         raise InputError(f"--compare prices one table of equals by every model. Leave out {other}.")
@@ -74,12 +71,12 @@ def deal(
             *_who_gains(names, result, options.model),
         ]
     notice(f"{read}. To share: {result.pool:,f}{percent}.")
-    output.records(with_names(result._records(), players), result._rounding)
+    output.result(result, players.names)
     for line in (*result.notices, *findings):
         notice(line)
 
 
-def _who_gains(names: Sequence[str], result: "Deal", model: str) -> list[str]:
+def _who_gains(names: Sequence[str], result: Deal, model: str) -> list[str]:
     """A gap within twice the uncertainty isn't called a gain."""
     shares, ours = result.shares, "IRM" if model.lower() == "irm" else "ruin equity"
     gaps = [x.gap if x.gap and abs(x.gap) > 2 * x.uncertainty else Decimal(0) for x in shares]
@@ -91,7 +88,7 @@ def _who_gains(names: Sequence[str], result: "Deal", model: str) -> list[str]:
     ]
 
 
-def _overpaid(names: Sequence[str], result: "Comparison") -> list[str]:
+def _overpaid(names: Sequence[str], result: Comparison) -> list[str]:
     lines = []
     for model in ("irm", "tower", "all-in", "uniform"):
         offers = [(x, getattr(x, model.replace("-", "_"))) for x in result.offers]
@@ -112,9 +109,7 @@ def _gainers(claim: str, names: Sequence[str], gains: Sequence[Decimal]) -> list
 class BubbleOptions(PrizeOptions):
     error: Annotated[float | None, option("SIZE", _FACTOR_ERROR)] = None
 
-    def solve(self, stacks: Sequence[str]) -> tuple["Bubble", Players]:
-        from oddsbase.deals.bubble import bubble_factors
-
+    def solve(self, stacks: Sequence[str]) -> tuple[Bubble, Players]:
         players, paid, read = self.table(stacks)
         notice(f"{read}.")
         found = bubble_factors(players.stacks, paid.amounts, **self.for_solver())
@@ -136,7 +131,7 @@ def bubble(
     """
     require_picture(plot)
     found, players = options.solve(stacks)
-    output.records(with_names(found._records(), players), found._rounding)
+    output.result(found, players.names)
     if plot:
         from oddsbase.figures.deals import heat_map
 
@@ -152,8 +147,7 @@ class ScoreOptions(Options):
     error: Annotated[float | None, option("PART", _EQUITY_ERROR)] = None
     seed: Seed = 0
 
-    def score(self, file: Path) -> "Scores":
-        from oddsbase.deals.scoring import DEFAULT_MODELS, score_models
+    def score(self, file: Path) -> Scores:
         from oddsbase.readers.batch import read_results
 
         tables = read_results(file)
@@ -187,7 +181,7 @@ def score(
     """
     require_picture(plot)
     scores = options.score(file)
-    output.records(scores._records(), scores._rounding)
+    output.result(scores)
     if plot:
         from oddsbase.figures.deals import bias_by_stack
 

@@ -7,12 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+from oddsbase.dataset.layout import refuse_inside_dataset
+from oddsbase.dataset.manifest import Manifest
 from oddsbase.errors import InputError
 from oddsbase.files import require_place_for
 from oddsbase.options import option, require_between
 from oddsbase.output.rounding import UNROUNDED, Rounding
 from oddsbase.output.writers import FileFormat, Rows, save_rows, write_rows
+from oddsbase.phrases import size_text
 from oddsbase.progress import notice
+from oddsbase.results import Record, Result
 from oddsbase.settings import OutputOptions
 
 if TYPE_CHECKING:
@@ -70,6 +74,14 @@ class Output(OutputOptions):
     def most_rows(self) -> int | None:
         return SCREEN_ROWS if self.is_cut_to_screen else self.limit
 
+    def result(self, result: Result, names: Sequence[str] | None = None) -> None:
+        self.records(with_names(result._records(), names), result._rounding)
+
+    def tables(self, manifest: Manifest) -> None:
+        tables = manifest.tables.items()
+        rows = ((name, t.rows, size_text(t.bytes), t.coverage) for name, t in tables)
+        self.rows(["table_name", "rows", "size", "coverage"], rows)
+
     def records(
         self, records: Sequence[Mapping[str, object]], rounding: Rounding = UNROUNDED
     ) -> None:
@@ -97,9 +109,15 @@ class Output(OutputOptions):
             )
 
 
-def require_writable(path: Path) -> None:
-    from oddsbase.dataset.layout import refuse_inside_dataset
+def with_names(records: list[Record], names: Sequence[str] | None) -> list[Record]:
+    """The players' names, if they have any, in place of their numbers."""
+    if not names:
+        return records
+    numbered = {"player", "opponent"} & records[0].keys()
+    return [row | {column: names[row[column] - 1] for column in numbered} for row in records]
 
+
+def require_writable(path: Path) -> None:
     refuse_inside_dataset(path)
     require_place_for(path)
 

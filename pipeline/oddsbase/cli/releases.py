@@ -67,15 +67,13 @@ def fetch(
     folder = folder_named(options.place())
     fetched = fetch_into(folder, source, table or [], max_total, version, prune, ShownProgress())
     if output.is_plain_table:
-        tables = read_manifest(folder).tables.items()
-        rows = [(name, t.rows, size_text(t.bytes), t.coverage) for name, t in tables]
-        output.rows(["table_name", "rows", "size", "coverage"], rows)
+        output.tables(read_manifest(folder))
     else:
         output.records([asdict(fetched)])
     if fetched.changed:
-        amount = (
-            f"{counted(fetched.files_downloaded, 'file')}, {size_text(fetched.bytes_downloaded)}"
+        files, size = counted(fetched.files_downloaded, "file"), size_text(fetched.bytes_downloaded)
+        notice(
+            f"Fetched {fetched.source} ({files}, {size}). Try `{command_for(folder, 'tables')}`."
         )
-        notice(f"Fetched {fetched.source} ({amount}). Try `{command_for(folder, 'tables')}`.")
     else:
         notice(f"{folder} is up to date with {fetched.source}.")

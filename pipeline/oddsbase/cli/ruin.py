@@ -2,20 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Context, Decimal
+from decimal import Decimal
 from fractions import Fraction
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
-from oddsbase.cli.output import Output
-from oddsbase.cli.ruin_options import PlayOptions, Stack, with_names
+from oddsbase.cli.output import Output, with_names
+from oddsbase.cli.ruin_options import PlayOptions, Stack
 from oddsbase.errors import InputError
 from oddsbase.options import option
+from oddsbase.output.rounding import two_digits_up
 from oddsbase.progress import notice
 from oddsbase.readers.stacks import Players, players_given
 from oddsbase.results import Record
-
-if TYPE_CHECKING:
-    from oddsbase.ruin.solve import Duration, DurationByWinner, Orders, Places
+from oddsbase.ruin.request import DEFAULT_ERROR, DEFAULT_ROUNDS_ERROR, IRM_ADVICE, checked_model
+from oddsbase.ruin.solve import (
+    Duration,
+    DurationByWinner,
+    Orders,
+    Places,
+    ruin_duration,
+    ruin_duration_by_winner,
+    ruin_orders,
+    ruin_places,
+)
 
 _ORDERS = "List orders: 3>1>2 is 3 out, then 1, and 2 wins."
 _DISTRIBUTION = "Give the chance of each number of rounds."
@@ -43,9 +52,6 @@ def ruin(
     output: Output = Output(),
 ) -> None:
     """Each player's chance of each place, when bets go on until one has all the chips."""
-    from oddsbase.ruin.request import DEFAULT_ERROR, checked_model
-    from oddsbase.ruin.solve import ruin_orders, ruin_places
-
     players, given = options.read(stacks, repeat_stacks=orders)
     if orders:
         _print(ruin_orders(players.stacks, **given), players, options, output)
@@ -55,14 +61,7 @@ def ruin(
             f"player {seats[-1]} wins."
         )
         return
-    found = ruin_places(players.stacks, **given)
-    _print(found, players, options, output)
-    if not options.error and max(found.uncertainty) > 1.001 * DEFAULT_ERROR:
-        is_tower = checked_model(options.model).is_tower and not options.skill
-        notice(
-            f"Sampling stopped short of its usual error. To go on, give --error {DEFAULT_ERROR}."
-            + " --model irm is a formula that needs no sampling." * is_tower
-        )
+    _print(ruin_places(players.stacks, **given), players, options, output)
 
 
 def duration(
@@ -74,8 +73,6 @@ def duration(
     output: Output = Output(),
 ) -> None:
     """The number of rounds until the first player is ruined, or until the game ends."""
-    from oddsbase.ruin.solve import ruin_duration, ruin_duration_by_winner
-
     if distribution and (options.exact or options.digits is not None):
         raise InputError("The distribution is given in floats. Leave out --exact and --digits.")
     if by_winner and (distribution or until == "first"):
@@ -94,16 +91,14 @@ def duration(
 
 
 def _print(
-    found: "Places | Orders | Duration | DurationByWinner",
+    found: Places | Orders | Duration | DurationByWinner,
     players: Players,
     options: RuinOptions,
     output: Output,
 ) -> None:
-    from oddsbase.ruin.request import checked_model
-
-    records = with_names(found._records(), players)
+    records = with_names(found._records(), players.names)
     limits = [record["unreached_below"] for record in records if record.get("unreached")]
-    below = Context(prec=2, rounding=ROUND_CEILING).create_decimal(max(limits, default=0))
+    below = two_digits_up(max(limits, default=0))
     if limits:
         has_chain = not checked_model(options.model).in_limit
         exactly = " --method exact finds it, or says what that would cost."
@@ -114,6 +109,20 @@ def _print(
     if found.games and output.file_format in ("table", "markdown", "latex"):
         records = [_with_limits(record, below) for record in records]
     output.records(records, found._rounding)
+    if found.games and not options.error:
+        _say_if_stopped_short(found._records(), options)
+
+
+def _say_if_stopped_short(records: list[Record], options: RuinOptions) -> None:
+    """The error in a number of rounds is a part of their mean."""
+    usual = DEFAULT_ROUNDS_ERROR if "mean_rounds" in records[0] else DEFAULT_ERROR
+    errors = ((row["uncertainty"] or 0) / (row.get("mean_rounds") or 1) for row in records)
+    if max(errors) > 1.001 * usual:
+        has_formula = "place_1" in records[0] and checked_model(options.model).is_tower
+        advice = IRM_ADVICE if has_formula and not options.skill else ""
+        notice(
+            f"Sampling stopped short of its usual error. To go on, give --error {usual}.{advice}"
+        )
 
 
 def _with_limits(record: Record, below: Decimal) -> Record:

@@ -15,7 +15,6 @@ from oddsbase.options import option
 from oddsbase.readers.amounts import typed_amounts
 from oddsbase.readers.prizes import Prizes, read_prizes
 from oddsbase.readers.stacks import Players, players_given, table_given
-from oddsbase.results import Record
 from oddsbase.settings import Options
 
 Stack = Annotated[str, option("STACK", "Each player's chips: 1500, 67.6M, 45bb or Ann:5000.")]
@@ -108,14 +107,6 @@ class DealOptions(PlayOptions, PrizeOptions):
         if in_percent or not (unit and self.hold_back.strip().endswith("%")):
             return held
         return round(held / 100 * sum(unpaid) / unit) * unit
-
-
-def with_names(records: list[Record], players: Players) -> list[Record]:
-    """The players' names, if they have any, in place of their numbers."""
-    if not (names := players.names):
-        return records
-    numbered = {"player", "opponent"} & records[0].keys()
-    return [row | {column: names[row[column] - 1] for column in numbered} for row in records]
 
 
 def _read_skill(text: str) -> list[Fraction]:

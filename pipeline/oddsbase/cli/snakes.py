@@ -11,8 +11,15 @@ from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
 from oddsbase.options import option
 from oddsbase.progress import ShownProgress, notice
-from oddsbase.snakes import answers
-from oddsbase.snakes.answers import snakes_race, snakes_simulate, snakes_visits, snakes_wager
+from oddsbase.snakes.answers import (
+    snakes_distribution,
+    snakes_length,
+    snakes_quantile,
+    snakes_race,
+    snakes_simulate,
+    snakes_visits,
+    snakes_wager,
+)
 from oddsbase.snakes.cube_actions import CubeAction, Terms, cube_action, terms_of
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.jumps import JumpEffect, jump_effects
@@ -50,11 +57,11 @@ def length(
         raise InputError("--exact, --quantiles and --distribution print different rows. Give one.")
     if distribution:
         unit: Unit = "rolls" if rolls else "turns"
-        chances = answers.snakes_distribution(game, square=square, unit=unit, players=players)
+        chances = snakes_distribution(game, square=square, unit=unit, players=players)
         output.rows([unit, "probability"], chances.items())
         return
     lacks_rolls = players > 1 and bool(game.rules.again)
-    quantile_of = partial(answers.snakes_quantile, game, square=square, players=players)
+    quantile_of = partial(snakes_quantile, game, square=square, players=players)
     rows = [
         {
             "quantile": float(level),
@@ -62,7 +69,7 @@ def length(
             "rolls": None if lacks_rolls else quantile_of(level, unit="rolls"),
         }
         for level in (parse_number(text, "level") for text in levels)
-    ] or answers.snakes_length(game, square=square, exact=exact, players=players)._records()
+    ] or snakes_length(game, square=square, exact=exact, players=players)._records()
     output.records(rows)
     if any(None in row.values() for row in rows):
         notice(_ONLY_MEAN_ROLLS if lacks_rolls else _TOO_FAR)
@@ -84,8 +91,7 @@ def jumps(*, options: GameOptions = GameOptions(), output: Output = Output()) ->
 
 def visits(*, options: GameOptions = GameOptions(), output: Output = Output()) -> None:
     """How many of one player's turns start on each square, on average."""
-    game = options.read()
-    output.records(snakes_visits(game)._records())
+    output.result(snakes_visits(options.read()))
 
 
 def race(
@@ -94,8 +100,7 @@ def race(
     output: Output = Output(),
 ) -> None:
     """Each player's chance of finishing first."""
-    game = options.read()
-    output.records(snakes_race(game, squares)._records())
+    output.result(snakes_race(options.read(), squares))
 
 
 def cube(
@@ -121,7 +126,7 @@ def cube(
     action = cube_action(turns_of(game), roller, opponent, terms, ShownProgress())
     if output.is_plain_table:
         print(f"{_verdict(action, terms)}\n")
-    output.records(action._records())
+    output.result(action)
     if away:
         _say_if_limit_is_ignored(game, max(away))
 
@@ -236,7 +241,7 @@ def simulate(
     """
     game = options.read()
     found = snakes_simulate(game, games=games, seed=seed, square=square, against=against or ())
-    output.records(found._records())
+    output.result(found)
     notice(f"Played {games:,} games of {game}, with seed {seed}.")
 
 

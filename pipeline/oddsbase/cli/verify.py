@@ -1,16 +1,15 @@
 """`oddsbase verify`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from oddsbase.cli.output import Output
+from oddsbase.dataset.checks.checker import Findings
 from oddsbase.errors import OddsbaseError
 from oddsbase.options import option
 from oddsbase.phrases import counted
 from oddsbase.progress import ShownProgress, notice
+from oddsbase.release.verify import verify as verify_data
 from oddsbase.settings import PluginOptions
-
-if TYPE_CHECKING:
-    from oddsbase.dataset.checks.checker import Findings
 
 _PROVE = "Also bound every value's error, and fail where a table claims a smaller one."
 _PROOF_COLUMNS = ["table_name", "claimed_error", "proved_error", "error_kind"]
@@ -26,8 +25,6 @@ def verify(
 
     --data may also be a release's folder, address or zip, or one Parquet file.
     """
-    from oddsbase.release.verify import verify as verify_data
-
     settings = options.resolve()
     verdict = verify_data(settings.data, settings.plugin, prove, ShownProgress())
     found, faults = verdict.findings, verdict.findings.faults
@@ -50,7 +47,7 @@ def verify(
         notice(f"The rows of {unchecked} weren't checked: that needs their --plugin.")
 
 
-def _show_proofs(found: "Findings", output: Output) -> None:
+def _show_proofs(found: Findings, output: Output) -> None:
     proofs = [proof for name, proof in found.proofs.items() if name not in found.unchecked]
     rows = ([getattr(p, name) for name in _PROOF_COLUMNS] for p in proofs if p.error_kind)
     output.rows(_PROOF_COLUMNS, rows)
@@ -61,7 +58,7 @@ def _show_proofs(found: "Findings", output: Output) -> None:
             notice(f"These columns of {p.table_name} are checked, but have no proof: {columns}.")
 
 
-def _show_worst(found: "Findings", prove: bool) -> None:
+def _show_worst(found: Findings, prove: bool) -> None:
     reports = (report for report in found.reports if report.is_proof == prove)
     if sizes := [(r.worst, r.file.table) for r in reports if r.worst and r.worst.size]:
         (worst, table), what = max(sizes), "error is at most" if prove else "residual is"

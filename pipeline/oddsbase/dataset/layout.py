@@ -63,7 +63,7 @@ def parse_pointer(raw: bytes, origin: str) -> Pointer:
 
 
 def parse_record(raw: bytes) -> dict[str, Any]:
-    """An optional JSON object of a release. A damaged one is read as empty."""
+    """A JSON object that we can do without. A damaged one is read as empty."""
     with suppress(ValueError, TypeError, RecursionError):
         return dict(json.loads(raw))
     return {}

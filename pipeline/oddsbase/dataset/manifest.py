@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from oddsbase import __version__
 from oddsbase.errors import InputError, OddsbaseError
-from oddsbase.phrases import merged_spans
+from oddsbase.phrases import merged_spans, spans_text
 from oddsbase.tables import in_listed_order
 
 FORMAT_VERSION = 1
@@ -71,6 +71,10 @@ class Coverage:
     @property
     def largest_total(self) -> int:
         return self.totals[-1][1] if self.totals else 0
+
+    @property
+    def totals_text(self) -> str:
+        return f"totals {spans_text(self.totals)}" if self.totals else ""
 
     def has_total(self, total: int) -> bool:
         return any(first <= total <= last for first, last in self.totals)

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 from collections.abc import Container
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ import pyarrow.parquet as pq
 from oddsbase.dataset.layout import STAGING, staged_path
 from oddsbase.dataset.manifest import (
     FORMAT_VERSION,
+    Coverage,
     DamagedManifestError,
     FileEntry,
     Manifest,
@@ -26,7 +28,7 @@ from oddsbase.dataset.manifest import (
 )
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of, sync
-from oddsbase.phrases import counted, spans_text
+from oddsbase.phrases import counted
 from oddsbase.tables import COLUMN_TYPES
 from oddsbase.tables.declare import Partition, Spec, Table
 
@@ -116,12 +118,15 @@ class PartitionWriter:
 
 def recognise(path: Path) -> FileEntry | None:
     """The entry of a file that a build wrote, or None if it is damaged or renamed."""
-    try:
-        entry = describe(path)
-    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
-        return None
-    name = f"{path.parent.name}/{path.name.removesuffix('.staged')}"
-    return entry if entry.path == name else None
+    entry, name = described(path), f"{path.parent.name}/{path.name.removesuffix('.staged')}"
+    return entry if entry and entry.path == name else None
+
+
+def described(path: Path) -> FileEntry | None:
+    """The entry that a file's footer gives, or None if it has no footer of ours."""
+    with suppress(OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+        return describe(path)
+    return None
 
 
 def tables_from_footers(folder: Path, exclude: Container[str]) -> Manifest:
@@ -143,11 +148,11 @@ def tables_from_footers(folder: Path, exclude: Container[str]) -> Manifest:
 def _table_from(folder: Path, files: list[FileEntry]) -> TableEntry:
     types = {pa.type_for_alias(names.arrow): name for name, names in COLUMN_TYPES.items()}
     schema = pq.read_schema((folder / files[0].path).absolute())
-    spans = [span for file in files for span in file.covers.totals]
     return TableEntry(
         description="A plugin's table. A build with its --plugin restores the description.",
         accuracy="Unknown without its plugin.",
-        coverage=f"totals {spans_text(spans)}" if spans else counted(len(files), "file"),
+        coverage=Coverage.of(file.spec for file in files).totals_text
+        or counted(len(files), "file"),
         solver_version=1,
         key=schema.names[: max(len(file.first_key) for file in files)],
         columns=[

@@ -15,7 +15,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from oddsbase.dataset.layout import STAMPS, SUSPECTS, WORK
+from oddsbase.dataset.layout import STAMPS, SUSPECTS, WORK, parse_record
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.errors import InputError
 from oddsbase.files import sha256_of, write_text
@@ -102,8 +102,8 @@ def _stamp(path: Path | str, file: FileEntry) -> list[Any]:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads(path.read_bytes()))
+    with suppress(OSError):
+        return parse_record(path.read_bytes())
     return {}
 
 

@@ -9,7 +9,17 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from oddsbase.chance.dice import Die
 from oddsbase.chance.throws import Throws
-from oddsbase.figures.style import BLUE, GREY, NARROW, SKY, VERMILION, new_figure, plain, titled
+from oddsbase.figures.style import (
+    BLUE,
+    GREY,
+    NARROW,
+    SKY,
+    VERMILION,
+    legend_below,
+    new_figure,
+    plain,
+    titled,
+)
 
 MAX_BARS = 120
 
@@ -41,8 +51,7 @@ def dice_experiment(die: Die, throws: Throws, seed: int) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(20 if abs(values).max() < 100 else 8, integer=True))
     axes.set_xlim(values[0] - 0.7 - np.ptp(values) / 100, values[-1] + 0.7 + np.ptp(values) / 100)
     axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    return figure
+    return legend_below(figure)
 
 
 def bold_and_timid(rows: pl.DataFrame, p: str, stacked: bool = False) -> Figure:

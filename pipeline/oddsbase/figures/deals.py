@@ -11,7 +11,17 @@ from matplotlib.ticker import FormatStrFormatter, NullLocator, PercentFormatter
 
 from oddsbase.deals.bubble import Bubble
 from oddsbase.deals.scoring import Scores
-from oddsbase.figures.style import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, new_figure, plain
+from oddsbase.figures.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    SKY,
+    VERMILION,
+    legend_below,
+    new_figure,
+    plain,
+)
 from oddsbase.notation import amount_text
 from oddsbase.output.rounding import printable
 
@@ -86,7 +96,7 @@ def bias_by_stack(scores: Scores) -> Figure:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set_xlabel("Stack, as a multiple of the table's average")
     axes.set_ylabel("Money won less the model's equity\n(part of the pool, ± one standard error)")
-    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    legend_below(figure, 5)
     tables = scores.models[0].tables
     figure.suptitle(f"Bias by stack size at {tables:,} tables: above 0, the model pays too little")
     return figure

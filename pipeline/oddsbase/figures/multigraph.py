@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyArrowPatch, Patch
 from matplotlib.path import Path
 
-from oddsbase.figures.style import GREY, new_figure
+from oddsbase.figures.style import GREY, legend_below, new_figure
 from oddsbase.ruin.chains.positions import State, kinds_of_state, multigraph
 
 _FILLS = {"terminal": "#D9D9D9", "near-terminal": "#FBE3B0", "inner": "#CDE8F8"}
@@ -43,8 +43,7 @@ def multigraph_figure(total: int = 9) -> Figure:
     )  # fmt: skip
     figure.suptitle(f"Three towers with {total} chips: each arrow has chance 1/6", wrap=True)
     keys = [Patch(facecolor=fill, edgecolor=GREY, label=kind) for kind, fill in _FILLS.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False)
-    return figure
+    return legend_below(figure, 3, handles=keys)
 
 
 def _point(state: State) -> tuple[float, float]:

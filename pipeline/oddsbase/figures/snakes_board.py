@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.text import Text
 
-from oddsbase.figures.style import BLUE, VERMILION, YELLOW, new_figure, plain, titled
+from oddsbase.figures.style import BLUE, VERMILION, YELLOW, legend_below, new_figure, plain, titled
 from oddsbase.progress import ShownProgress
 from oddsbase.snakes.answers import snakes_visits
 from oddsbase.snakes.boards import Board
@@ -94,16 +94,7 @@ def draw_board(
         Line2D([], [], color=BLUE, linewidth=2.5, label="Ladder (straight, up)"),
         Line2D([], [], color=VERMILION, linewidth=2.5, label="Snake (curved, down)"),
     ]
-    figure.legend(
-        handles=keys,
-        loc="outside lower center",
-        ncols=2,
-        frameon=False,
-        title=key,
-        fontsize=9,
-        title_fontsize=9,
-    )
-    return figure, axes
+    return legend_below(figure, handles=keys, title=key, fontsize=9, title_fontsize=9), axes
 
 
 def centre(board: Board, square: int) -> tuple[float, float]:

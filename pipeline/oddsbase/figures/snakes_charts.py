@@ -21,6 +21,7 @@ from oddsbase.figures.style import (
     ORANGE,
     SKY,
     VERMILION,
+    legend_below,
     new_figure,
     plain,
     titled,
@@ -87,7 +88,7 @@ def wins_figure(game: Game, threshold: float = 0.55, stacked: bool = False) -> F
     axes.plot(rollers, opponents, "ko", ms=min(size, 8), mew=0, rasterized=len(rollers) > 5000)
     label = f"Roller behind, yet wins over {100 * threshold:g}% ({len(rollers):,} pairs)"
     key = Line2D([], [], color="black", marker="o", markersize=4, linestyle="", label=label)
-    figure.legend(handles=[key], loc="outside lower center", frameon=False)
+    legend_below(figure, handles=[key])
     return titled(figure, plain(f"Who wins: {game}"))
 
 
@@ -171,8 +172,7 @@ def _title(game: Game, terms: Terms) -> str:
 
 def _with_key(figure: Figure) -> Figure:
     keys = [Patch(color=colour, label=action) for action, colour in _ACTIONS.items()]
-    figure.legend(handles=keys, loc="outside lower center", ncols=3, frameon=False, columnspacing=1)
-    return figure
+    return legend_below(figure, 3, handles=keys, columnspacing=1)
 
 
 def _from_start(game: Game) -> Turns:

@@ -47,6 +47,11 @@ def titled(figure: Figure, title: str) -> Figure:
     return figure
 
 
+def legend_below(figure: Figure, columns: int = 2, **options: Any) -> Figure:
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False, **options)
+    return figure
+
+
 def plain(text: str) -> str:
     """A user's text, which Matplotlib must not read as mathematics."""
     return text.replace("$", r"\$")

@@ -20,6 +20,7 @@ from oddsbase.figures.style import (
     ORANGE,
     SKY,
     VERMILION,
+    legend_below,
     new_figure,
     titled,
     two_panels,
@@ -182,8 +183,7 @@ def mispriced_deals(rows: pl.DataFrame, prizes: str, stacked: bool = False) -> F
         xlabel="The player's share of the chips (%)",
         ylabel="ICM equity − ruin equity, in the prizes' units",
     )
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    return figure
+    return legend_below(figure)
 
 
 def rules_figure(

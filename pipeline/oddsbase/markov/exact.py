@@ -21,7 +21,11 @@ def expected_rewards(
         for j, chance in row.items():
             system[i, j] -= _to_flint(chance)
     solution = system.solve(fmpq_mat([[_to_flint(value) for value in row] for row in rewards]))
-    return [[Fraction(int(x.p), int(x.q)) for x in row] for row in solution.tolist()]
+    return [[*map(as_fraction, row)] for row in solution.tolist()]
+
+
+def as_fraction(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
 
 
 def _to_flint(value: Fraction | int) -> fmpq:

@@ -12,7 +12,6 @@ from oddsbase.notation import fraction_text, plain_number
 TABLE_DIGITS = 10
 
 _UNCERTAINTIES = ("uncertainty", "standard_error", "bias_allowance")
-_UPWARDS = Context(prec=2, rounding=ROUND_CEILING)
 
 
 class Cell(NamedTuple):
@@ -54,7 +53,7 @@ class Rounding:
                 for name, value, text in zip(columns, row, texts, strict=True)
                 if name in self.errors and isinstance(value, float) and math.isfinite(value)
             )
-            widened = _UPWARDS.plus(Decimal(str(bound)) + max(moved, default=0))
+            widened = two_digits_up(Decimal(str(bound)) + max(moved, default=0))
             texts[columns.index("uncertainty")] = _error_text(widened)
         return [Cell(text, _is_number(value)) for text, value in zip(texts, row, strict=True)]
 
@@ -80,6 +79,11 @@ def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return fraction_text(value) if isinstance(value, Fraction) else str(value)
+
+
+def two_digits_up(bound: float | Decimal) -> Decimal:
+    """Rounded up, so that it is still a bound."""
+    return Context(prec=2, rounding=ROUND_CEILING).create_decimal(bound)
 
 
 def printable(text: str) -> str:

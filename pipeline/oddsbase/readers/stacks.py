@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import amount_text, scan_number
+from oddsbase.output.rounding import printable
 from oddsbase.progress import notice
 from oddsbase.readers import amounts, sheets
 from oddsbase.readers.amounts import Entry
@@ -36,8 +37,8 @@ class Players(NamedTuple):
     def text(self) -> str:
         """`Ann: 1,500 / Bo: 900`, to show what was read."""
         names = [f"{name}: " for name in self.names] if self.names else [""] * len(self.stacks)
-        text = " / ".join(x + amount_text(y) for x, y in zip(names, self.stacks, strict=True))
-        return "".join(letter if letter.isprintable() else " " for letter in text)
+        players = zip(names, self.stacks, strict=True)
+        return printable(" / ".join(name + amount_text(stack) for name, stack in players))
 
     def in_chips(self, big_blind: Fraction) -> "Players":
         """A stack of `45bb` is 45 bets, whatever their size."""

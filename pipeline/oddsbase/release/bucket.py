@@ -93,6 +93,9 @@ class BucketSite(Site):
             return digest.hexdigest()
         return None
 
+    def write(self, path: str, content: bytes) -> None:
+        self._put(path, content)
+
     def add(self, version: str, write: Write, data: Path, progress: Progress) -> None:
         earlier = self._listing()[::-1]
         sources: dict[str, list[str]] = defaultdict(list)  # objects by SHA-256, newest first

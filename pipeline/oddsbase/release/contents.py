@@ -21,6 +21,7 @@ from oddsbase.release.version import FRONT_PAGE, PROOFS, Checksums, checksums_te
 from oddsbase.sql.connections import connect
 from oddsbase.sql.export import export
 from oddsbase.sql.portable import OLDEST_DUCKDB, release_sql, write_release_catalog
+from oddsbase.sql.syntax import first_line
 
 
 def write_version(edition: Edition, data: Path, folder: Path, link_from: list[Path]) -> Checksums:
@@ -29,14 +30,13 @@ def write_version(edition: Edition, data: Path, folder: Path, link_from: list[Pa
     try:
         _write_descriptions(edition, folder)
         with connect(folder) as connection:
-            connection.execute("SET enable_progress_bar = false")
             for name in edition.small_tables:
                 (folder / "csv").mkdir(exist_ok=True)
                 export(connection, connection.table(name), "csv", folder / f"csv/{name}.csv")
             _write_page(edition, folder, connection)
     except duckdb.Error as error:  # it words some failures, such as a full disk's, as JSON
         cause = re.search(r'"exception_message":"(.*?)(?<!\\)"', str(error))
-        raise OSError(cause[1] if cause else str(error).partition("\n")[0]) from error
+        raise OSError(cause[1] if cause else first_line(error)) from error
     _write(folder / "datapackage.json", metadata.data_package(edition, folder))
     checksums = {file.path: file.sha256 for file in edition.manifest.files}
     for path in set(paths_in(folder)) - checksums.keys():

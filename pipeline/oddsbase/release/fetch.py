@@ -21,7 +21,7 @@ from oddsbase.dataset.parquet import tables_from_footers
 from oddsbase.dataset.runs import holding
 from oddsbase.errors import InputError, unknown
 from oddsbase.files import require_space
-from oddsbase.phrases import counted, size_text, spans_text
+from oddsbase.phrases import counted, size_text
 from oddsbase.progress import SILENT, Progress
 from oddsbase.remote.hosts import download, in_parallel, is_whole
 from oddsbase.remote.published import Published, open_release
@@ -130,10 +130,8 @@ def _files_with_totals(files: list[FileEntry], wanted: Coverage) -> list[FileEnt
 def _with_only(name: str, table: TableEntry, files: list[FileEntry]) -> TableEntry:
     if files == table.files or not files:
         return replace(table, files=files)
-    if name in all_tables():
-        coverage = all_tables()[name].partitioning.coverage([file.spec for file in files])
-    else:
-        coverage = f"totals {spans_text(span for file in files for span in file.covers.totals)}"
+    specs, ours = [file.spec for file in files], all_tables().get(name)
+    coverage = ours.partitioning.coverage(specs) if ours else Coverage.of(specs).totals_text
     return replace(table, files=files, coverage=coverage)
 
 

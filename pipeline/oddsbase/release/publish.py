@@ -11,7 +11,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from oddsbase.dataset.checks.checker import Findings, check_dataset
-from oddsbase.dataset.layout import CHECKSUMS, INDEX, JOURNAL, Pointer, dataset_in, version_named
+from oddsbase.dataset.layout import (
+    CHECKSUMS,
+    INDEX,
+    JOURNAL,
+    SET_ASIDE,
+    Pointer,
+    dataset_in,
+    version_named,
+)
 from oddsbase.dataset.manifest import (
     MANIFEST,
     Manifest,
@@ -196,6 +204,10 @@ class _Publisher:
             else:
                 notice(f"Deleting {site.name(name)}.")
                 dropped.append(name)
+        if edited := site.edited_top_page():
+            copy = f"{SET_ASIDE}/index-{hashlib.sha256(edited).hexdigest()[:12]}.html"
+            site.write(copy, edited)
+            notice(f"{INDEX} isn't as it was published, so it is kept as {site.name(copy)}.")
         kept = [name for name in self.versions if name not in dropped]
         manifest, page = (read(site.host, f"{latest}/{path}") for path in (MANIFEST, FRONT_PAGE))
         site.point(Pointer(latest, hashlib.sha256(manifest).hexdigest(), kept), page, dropped)

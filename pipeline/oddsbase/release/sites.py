@@ -1,6 +1,7 @@
 """Where a release is published. A folder is here, and a bucket keeps the same promises."""
 
 import os
+import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -25,7 +26,7 @@ from oddsbase.dataset.runs import holding
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import replacing, sha256_of, sync
 from oddsbase.progress import Progress
-from oddsbase.release.version import Checksums, Version, paths_in, version_recorded
+from oddsbase.release.version import FRONT_PAGE, Checksums, Version, paths_in, version_recorded
 from oddsbase.remote.hosts import FolderHost, Host, in_parallel, read_if_any
 
 Write = Callable[[Path, list[Path]], Checksums]
@@ -61,6 +62,10 @@ class Site(ABC):
     def point(self, pointer: Pointer, page: bytes, dropped: Collection[str]) -> None:
         """Replace the top page, then the pointer, and then delete the `dropped` versions."""
 
+    @abstractmethod
+    def write(self, path: str, content: bytes) -> None:
+        """Whole or not at all."""
+
     def name(self, path: str = "") -> str:
         return self.host.name(path)
 
@@ -69,6 +74,11 @@ class Site(ABC):
 
     def pointer(self) -> Pointer | None:
         return pointer_in(self.read(POINTER))
+
+    def edited_top_page(self) -> bytes | None:
+        """The top page, unless it is missing or is some version's own."""
+        page = self.read(INDEX)
+        return None if page in map(self.read, front_pages(page)) else page
 
     def versions(self) -> dict[str, Version]:
         """Oldest first. Another program's `v1/` is left out."""
@@ -142,6 +152,12 @@ class FolderSite(Site):
     def sha256(self, path: str) -> str | None:
         return sha256_of(self._folder / path) if (self._folder / path).is_file() else None
 
+    def write(self, path: str, content: bytes) -> None:
+        (target := self._folder / path).parent.mkdir(exist_ok=True)
+        with replacing(target) as temporary:
+            temporary.write_bytes(content)
+        sync(target.parent)
+
     def add(self, version: str, write: Write, data: Path, progress: Progress) -> None:
         staged = self._folder / STAGING / version
         # Nothing is linked to the dataset, where a stray write would spoil the release as well.
@@ -154,12 +170,16 @@ class FolderSite(Site):
     def point(self, pointer: Pointer, page: bytes, dropped: Collection[str]) -> None:
         for name, content in (INDEX, page), (POINTER, pointer.to_json().encode()):
             if self.read(name) != content:
-                with replacing(self._folder / name) as temporary:
-                    temporary.write_bytes(content)
-                sync(self._folder)
+                self.write(name, content)
         for name in dropped:
             os.renames(self._folder / name, self._folder / STAGING / name)
             clear_staging(self._folder)
+
+
+def front_pages(top_page: bytes | None) -> set[str]:
+    """The top page is replaced just before the pointer, so only its links tell its version."""
+    names = re.findall(rb'"(v[0-9]{1,9})/', top_page or b"")
+    return {f"{name.decode()}/{FRONT_PAGE}" for name in names}
 
 
 def listed_in(pointer: Pointer | None) -> list[str]:

@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from oddsbase.dataset.checks.checker import Fault, Findings, check_dataset
 from oddsbase.dataset.layout import (
     CHECKSUMS,
@@ -33,14 +31,13 @@ from oddsbase.dataset.manifest import (
     parse_manifest,
     read_manifest,
 )
-from oddsbase.dataset.parquet import describe
+from oddsbase.dataset.parquet import described
 from oddsbase.dataset.plan import table_entry
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import ScratchFolder, require_space
-from oddsbase.phrases import spans_text
 from oddsbase.progress import Progress
-from oddsbase.release.sites import FolderSite
-from oddsbase.release.version import FRONT_PAGE, Version
+from oddsbase.release.sites import FolderSite, front_pages
+from oddsbase.release.version import Version
 from oddsbase.remote.hosts import AbsentError, in_parallel, refuse_lfs_pointer, transfer
 from oddsbase.remote.published import open_release
 from oddsbase.tables.registry import Tables, all_tables
@@ -115,15 +112,9 @@ def _verify_folder(given: Path, check: _Check) -> Verdict:
         if not faults and read_pointer(given).manifest_sha256 != version.sha256(MANIFEST):
             faults.append(Fault(f"../{POINTER}", "damaged: it holds another manifest's SHA-256"))
         site = FolderSite(given)
-        if (page := site.read(INDEX)) not in map(site.read, _front_pages(page)) or not page:
+        if site.edited_top_page() or not site.read(INDEX):
             faults.append(Fault(f"../{INDEX}", "missing or damaged: it isn't any version's page"))
     return check(folder, faults, remedy, f"Every file matches the manifest and {CHECKSUMS}")
-
-
-def _front_pages(top_page: bytes | None) -> set[str]:
-    """The top page is replaced just before the pointer, so only its links tell its version."""
-    names = re.findall(rb'"(v[0-9]{1,9})/', top_page or b"")
-    return {f"{name.decode()}/{FRONT_PAGE}" for name in names}
 
 
 def _copy_release(address: str, copy: Path, progress: Progress) -> None:
@@ -146,7 +137,7 @@ def _copy_release(address: str, copy: Path, progress: Progress) -> None:
             first = [prefix + name for name in (CHECKSUMS, MANIFEST, RECORD)]
             in_parallel(download, [*first, POINTER, INDEX] if prefix else first)
             listed = (prefix + path for path in Version(site, prefix or ".").checksums)
-            in_parallel(download, {*sizes, *listed, *_front_pages(site.read(INDEX))} - {*first})
+            in_parallel(download, {*sizes, *listed, *front_pages(site.read(INDEX))} - {*first})
 
 
 def _dataset_of_one(path: Path, folder: Path, tables: Tables, progress: Progress) -> FileEntry:
@@ -157,11 +148,9 @@ def _dataset_of_one(path: Path, folder: Path, tables: Tables, progress: Progress
         refuse_lfs_pointer(str(path), start := stream.read(100))
     if path.suffix.lower() != ".parquet" and not start.startswith(b"PAR1"):
         raise InputError(f"{path} is not a folder, a zip or a Parquet file. Give one of those.")
-    try:
-        file = describe(path)
-    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException):
+    if not (file := described(path)):
         problem = f"{path} is cut off or damaged, or isn't a Parquet file that oddsbase wrote."
-        raise OddsbaseError(f"{problem} {_DOWNLOAD}") from None
+        raise OddsbaseError(f"{problem} {_DOWNLOAD}")
     entry = TableEntry("", "", "", 0, [], [], [])
     if file.table in tables:
         entry = table_entry(tables[file.table], [file.spec])
@@ -180,6 +169,5 @@ def _coverage(file: FileEntry) -> str:
     if "jumps" in file.spec:
         parts.append(f"the board {file.spec.get('name')}")
     parts += [f"the board {game.board} under {game.rules} rules" for game in file.covers.games]
-    if file.covers.totals:
-        parts.append(f"totals {spans_text(file.covers.totals)}")
+    parts += filter(None, [file.covers.totals_text])
     return ", ".join(parts) or f"the keys from {file.first_key} to {file.last_key}"

@@ -1,19 +1,16 @@
 """A release's files as a file system that reads only the byte ranges asked for.
 
 DuckDB's own HTTP reader is an extension that it would have to download, so its reads go through
-fsspec. The manifest gives each file's size, which saves a request a file.
+fsspec.
 """
 
 import threading
 import weakref
 from contextlib import suppress
-from datetime import UTC, datetime
-from functools import cache, lru_cache, partial
-from typing import Any
+from functools import cache, lru_cache
 
-from fsspec.spec import AbstractFileSystem
-
-from oddsbase.dataset.shared_file import SharedFile
+from oddsbase.dataset.file_system import ManifestFiles
+from oddsbase.dataset.manifest import FileEntry
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import ScratchFolder
 from oddsbase.phrases import size_text
@@ -26,33 +23,22 @@ MAX_COPIED_BYTES = 500_000_000
 _FOOTER_BYTES = 2**14
 
 
-class ReleaseFiles(AbstractFileSystem):  # type: ignore[misc]
-    """Serves release://PATH, for each path in the manifest."""
-
+class ReleaseFiles(ManifestFiles):
     protocol = "release"
-    cachable = False
 
     def __init__(self, release: Published) -> None:
-        super().__init__()
+        super().__init__(release.manifest)
         self.failure: OddsbaseError | None = None
         """The last one. DuckDB passes on only its text, within a traceback."""
         self.abandoned = threading.Event()
-        self._release, self._files = release, {file.path: file for file in release.manifest.files}
+        self._release = release
         self._copies: dict[str, threading.Lock] = {}
         self._lock, self._scratch = threading.Lock(), cache(ScratchFolder)
         self._read_footer = lru_cache(1024)(self._read)
         weakref.finalize(self, release.close)
 
-    def info(self, path: str, **_: Any) -> dict[str, Any]:
-        if (path := self._strip_protocol(path)) not in self._files:
-            raise FileNotFoundError(path)
-        return {"name": path, "size": self._files[path].bytes, "type": "file"}
-
-    def modified(self, path: str) -> datetime:
-        return datetime.fromtimestamp(0, UTC)
-
-    def cat_file(self, path: str, start: int, end: int) -> bytes:
-        size = self._files[path].bytes
+    def read_range(self, file: FileEntry, start: int, end: int) -> bytes:
+        path, size = file.path, file.bytes
         footer = max(0, size - _FOOTER_BYTES)
 
         def fetch(stop: int) -> bytes:
@@ -67,18 +53,13 @@ class ReleaseFiles(AbstractFileSystem):  # type: ignore[misc]
             self.failure = error
             raise
 
-    def _open(self, path: str, mode: str = "rb", **_: Any) -> SharedFile:
-        if mode != "rb":
-            raise PermissionError("A release is read-only.")
-        return SharedFile(self.info(path)["size"], partial(self.cat_file, path))
-
     def _read(self, path: str, start: int, stop: int) -> bytes:
-        release, file = self._release, self._files[path]
+        release, file = self._release, self.files[path]
         if not self._copies:
             with suppress(NoRangesError):
                 return read(release.host, release.prefix + path, start, stop, file.bytes)
         with self._lock:
-            if sum(self._files[each].bytes for each in {*self._copies, path}) > MAX_COPIED_BYTES:
+            if sum(self.files[each].bytes for each in {*self._copies, path}) > MAX_COPIED_BYTES:
                 raise OddsbaseError(
                     f"{release.name} serves no byte ranges, and this query would download over"
                     f" {size_text(MAX_COPIED_BYTES)}. Use `oddsbase fetch`, and query the copy."

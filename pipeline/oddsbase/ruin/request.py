@@ -30,6 +30,7 @@ MAX_STACK, MAX_DIGITS = 10**14, 10_000
 MAX_SKILL_RATIO = 10**6
 MAX_SKILLED_CHIPS_WITHOUT_BET = 1000
 DEFAULT_ERROR, DEFAULT_ROUNDS_ERROR = 5e-4, 3e-3
+IRM_ADVICE = " --model irm is a formula that needs no sampling."
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Request:
     def irm_advice(self) -> str:
         """A sentence for a message about slow sampling, if the formula answers this question."""
         applies = self.rule.is_tower and self.question in ("places", "equities")
-        return " --model irm is a formula that needs no sampling." if applies else ""
+        return IRM_ADVICE if applies else ""
 
     def require_few_games(self, needed: float) -> None:
         if needed > work.MOST:

@@ -22,8 +22,8 @@ from oddsbase.sql.copies import with_targets_checked
 from oddsbase.sql.definitions import Definition, Library, all_definitions
 from oddsbase.sql.interrupts import interruptible
 from oddsbase.sql.library import arguments_as_sql
-from oddsbase.sql.source import Source
-from oddsbase.sql.syntax import first_lines, identifier, literal, statements_in
+from oddsbase.sql.source import Source, setting
+from oddsbase.sql.syntax import identifier, literal, statements_in, without_sql
 
 if TYPE_CHECKING:
     import polars as pl
@@ -78,14 +78,14 @@ def write_answer(
 
     def write(db: duckdb.DuckDBPyConnection, source: Source) -> bool:
         *earlier, last = query.statements
-        memory_limit = _setting(db, "memory_limit")
+        memory_limit = setting(db, "memory_limit")
         if earlier:
             with suppress(duckdb.IOException):  # the script may yet write an IMPORT's folder
                 db.extract_statements(";".join(query.statements))  # so that a typo runs nothing
         for statement in earlier:
             db.execute(with_targets_checked(db, statement)).fetchall()
         is_short = limit is not None and limit <= MAX_TABLE_ROWS
-        limits_memory = not is_short and _setting(db, "memory_limit") == memory_limit
+        limits_memory = not is_short and setting(db, "memory_limit") == memory_limit
         if (rows := db.sql(with_targets_checked(db, last))) is None:
             if file:
                 raise InputError(f"The last statement gives no rows, so {file} wasn't written.")
@@ -137,13 +137,6 @@ def _configure(db: duckdb.DuckDBPyConnection, logs_files: bool) -> None:
         " SET logging_mode = 'enable_selected'; SET logging_level = 'trace';"
         " SET enable_logging = true"
     )
-    # The progress bar would be printed among the rows. Where there is none, this SET would fail.
-    if _setting(db, "enable_progress_bar"):
-        db.execute("SET enable_progress_bar = false")
-
-
-def _setting(db: duckdb.DuckDBPyConnection, name: str) -> object:
-    return db.execute(f"SELECT current_setting('{name}')").fetchall()[0][0]
 
 
 def _rows_macro(source: Source, arguments: Mapping[str, str]) -> str:
@@ -194,7 +187,7 @@ def _explained(
             return not_in_dataset(missing[2], source, library)
     if source.absent and LACKS_TABLE in str(error):
         return source.absent
-    message = first_lines(error)
+    message = without_sql(error)
     if (column := _UNBOUND.search(message)) and any(
         column[1] in definition.parameters for definition in library.values()
     ):

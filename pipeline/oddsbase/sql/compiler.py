@@ -19,7 +19,7 @@ from oddsbase.dataset.manifest import Manifest, TableEntry
 from oddsbase.errors import InputError
 from oddsbase.files import replacing
 from oddsbase.sql.definitions import Definition, Library, all_definitions
-from oddsbase.sql.syntax import first_lines, identifier, literal
+from oddsbase.sql.syntax import identifier, literal, without_sql
 from oddsbase.tables import COLUMN_TYPES
 
 OUR_MARK = "(oddsbase)"
@@ -84,7 +84,7 @@ def create(
             elif definition.name in names:
                 db.execute(sql)
         except duckdb.Error as error:
-            problems[definition.name] = f"{definition.path}: {first_lines(error)}"
+            problems[definition.name] = f"{definition.path}: {without_sql(error)}"
     return problems
 
 

@@ -10,6 +10,7 @@ import duckdb
 from oddsbase.dataset.layout import LOCK, POINTER, refuse_inside_dataset
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.errors import InputError
+from oddsbase.sql.source import setting
 from oddsbase.sql.syntax import Token, literal, text_of, tokens_in
 
 _FILE_SCHEME = re.compile(r"^file:(//localhost|//)?(/(?=[A-Za-z]:)|(?=/))")
@@ -83,8 +84,7 @@ def _unknown_target(written: str) -> InputError:
 def _as_path(db: duckdb.DuckDBPyConnection, name: str) -> Path:
     """The path as DuckDB reads it."""
     if name.startswith("~"):
-        [(home,)] = db.execute("SELECT current_setting('home_directory')").fetchall()
-        name = (home or str(Path.home())) + name[1:]
+        name = (setting(db, "home_directory") or str(Path.home())) + name[1:]
     return Path(_FILE_SCHEME.sub("", name))
 
 

@@ -9,7 +9,7 @@ from oddsbase.dataset.manifest import TableEntry, read_manifest
 from oddsbase.errors import OddsbaseError
 from oddsbase.files import sha256_of
 from oddsbase.sql.source import new_connection, read_parquet
-from oddsbase.sql.syntax import identifier
+from oddsbase.sql.syntax import first_line, identifier
 
 
 class Difference(NamedTuple):
@@ -62,11 +62,10 @@ def _compare(
         USING ({", ".join(map(identifier, after.key))})"""
     try:
         with new_connection() as connection:
-            connection.execute("SET enable_progress_bar = false")
             return Difference(name, *connection.execute(sql).fetchall()[0])
     except duckdb.Error as error:
-        cause = str(error).partition("\n")[0]
-        raise OddsbaseError(f"Can't compare {name}: {cause}\nRun `oddsbase verify`.") from error
+        message = f"Can't compare {name}: {first_line(error)}\nRun `oddsbase verify`."
+        raise OddsbaseError(message) from error
 
 
 def _by_content(folder: Path, table: TableEntry) -> dict[str, Path]:

@@ -19,7 +19,8 @@ from oddsbase.output.writers import (
     FileFormat,
     write_rows,
 )
-from oddsbase.sql.syntax import literal
+from oddsbase.sql.source import setting
+from oddsbase.sql.syntax import first_line, literal
 
 # Past this DuckDB spills to disk, or waits for the writer. Each thread needs more on top of it.
 MEMORY_LIMIT = "180MB"
@@ -54,9 +55,7 @@ def export(
 
 def in_little_memory(db: duckdb.DuckDBPyConnection, work: Callable[[], Written]) -> Written:
     """A long sort may fit only on one thread. A step that can't spill gets all that it needs."""
-    [(memory, threads)] = db.execute(
-        "SELECT current_setting('memory_limit'), current_setting('threads')"
-    ).fetchall()
+    memory, threads = setting(db, "memory_limit"), setting(db, "threads")
     for settings in (
         f"SET threads = {min(threads, MAX_THREADS)}",
         # A sort would otherwise take so much of the limit that reading its input may fail.
@@ -97,9 +96,8 @@ def _stream(
         if stream is not sys.stdout and stream.seekable():
             raise
         # On DuckDB's own error the query would start again, and repeat the rows printed so far.
-        cause = str(error).partition("\n")[0]
         remedy = "Run it again. For more memory, begin with SET memory_limit = '4GB';"
-        raise OddsbaseError(f"The rows stop short: {cause}\n{remedy}") from error
+        raise OddsbaseError(f"The rows stop short: {first_line(error)}\n{remedy}") from error
 
 
 def _csv_lines(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:

@@ -3,13 +3,11 @@
 import os
 import threading
 import weakref
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fsspec import AbstractFileSystem
-
-from oddsbase.dataset.shared_file import SharedFile
+from oddsbase.dataset.file_system import ManifestFiles
+from oddsbase.dataset.manifest import FileEntry
 
 if TYPE_CHECKING:
     from oddsbase.sql.source import Source
@@ -44,36 +42,25 @@ def pinned(path: Path) -> Pin | None:
         return pin
 
 
-class CheckedFiles(AbstractFileSystem):  # type: ignore[misc]
-    """Serves checked://PATH, for the files of a source."""
+class CheckedFiles(ManifestFiles):
+    """A source's files, each hashed before it is first read."""
 
     protocol = "checked"
-    cachable = False
 
     def __init__(self, source: "Source") -> None:
-        super().__init__()
-        self._source, self._files = source, {file.path: file for file in source.manifest.files}
+        super().__init__(source.manifest)
+        self._source = source
 
     def glob(self, path: str, **_: Any) -> list[str]:
         """DuckDB calls this as it plans each query. A sound file it can then read directly."""
-        file = self._files[self._strip_protocol(path)]
+        file = self.files[self._strip_protocol(path)]
         return [self._source.places[file.path] if self._source.checks.is_sound(file) else path]
 
     def unstrip_protocol(self, name: str) -> str:
         return name  # DuckDB calls this on what `glob` returns
 
-    def info(self, path: str, **_: Any) -> dict[str, Any]:
-        return {"name": path, "size": self._files[self._strip_protocol(path)].bytes, "type": "file"}
-
-    def modified(self, path: str) -> datetime:
-        return datetime.fromtimestamp(0, UTC)
-
-    def _open(self, path: str, mode: str = "rb", **_: Any) -> SharedFile:
-        [place] = self._source.checked_paths([self._files[path]], however_slow=True)
-
-        def read_range(start: int, stop: int) -> bytes:
-            with open(place, "rb") as file:
-                file.seek(start)
-                return file.read(stop - start)
-
-        return SharedFile(self._files[path].bytes, read_range)
+    def read_range(self, file: FileEntry, start: int, stop: int) -> bytes:
+        [place] = self._source.checked_paths([file], however_slow=True)
+        with open(place, "rb") as stream:
+            stream.seek(start)
+            return stream.read(stop - start)

@@ -27,7 +27,7 @@ from oddsbase.sql.definitions import (
 )
 from oddsbase.sql.interrupts import exit_on_sigterm
 from oddsbase.sql.source import Source, new_connection, read_parquet
-from oddsbase.sql.syntax import first_lines, identifier, literal
+from oddsbase.sql.syntax import identifier, literal, without_sql
 
 OLDEST_DUCKDB = "1.3"
 _STORAGE = f"v{OLDEST_DUCKDB}.0"
@@ -143,7 +143,7 @@ def _catalog(file: Path, storage: str = _STORAGE) -> Iterator[duckdb.DuckDBPyCon
             db.execute(f"ATTACH {literal(path.absolute())} AS stored ({options})")
         except duckdb.Error as error:
             raise InputError(
-                f"Can't update {file}: {first_lines(error)}\n"
+                f"Can't update {file}: {without_sql(error)}\n"
                 "Close any program that has it open, or choose another name."
             ) from error
         db.execute("USE stored; BEGIN")

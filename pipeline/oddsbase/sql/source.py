@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -18,7 +19,7 @@ from oddsbase.dataset.manifest import (
 from oddsbase.dataset.stamps import FileChecks
 from oddsbase.errors import OddsbaseError
 from oddsbase.sql.pruning import pruned_rows
-from oddsbase.sql.syntax import literal, unglobbed
+from oddsbase.sql.syntax import first_line, literal, unglobbed
 
 MAX_BYTES_HASHED_AHEAD = 128_000_000
 """With more than this unchecked, as in a large copy, a file is hashed when a query reads it."""
@@ -91,9 +92,8 @@ class Source:
         """The cause of a failed query, if it lies in the dataset's files."""
         if not (files := [file for file in self.manifest.files if file.path in str(error)]):
             return None
-        cause = str(error).partition("\n")[0]
-        repair = self.remedy("build", "repairs it")
-        return OddsbaseError(self._damage(files, however_slow=True) or f"{cause}\n{repair}")
+        message = f"{first_line(error)}\n{self.remedy('build', 'repairs it')}"
+        return OddsbaseError(self._damage(files, however_slow=True) or message)
 
     def abandon_reads(self) -> None:
         """Stop waiting for a host, so that an interrupted query can end."""
@@ -113,7 +113,15 @@ def read_parquet(paths: Sequence[object]) -> str:
 def new_connection() -> duckdb.DuckDBPyConnection:
     """By default, DuckDB would download extensions unasked, and spill into ./.tmp."""
     spill = os.path.join(tempfile.gettempdir(), f"oddsbase-{os.urandom(8).hex()}")
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
+    db = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill})
+    # The progress bar would be printed among the rows. Where there is none, this SET would fail.
+    if setting(db, "enable_progress_bar"):
+        db.execute("SET enable_progress_bar = false")
+    return db
+
+
+def setting(db: duckdb.DuckDBPyConnection, name: str) -> Any:
+    return db.execute(f"SELECT current_setting('{name}')").fetchall()[0][0]
 
 
 def _checked(file: FileEntry) -> str:

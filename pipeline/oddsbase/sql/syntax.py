@@ -27,7 +27,11 @@ def unglobbed(path: object) -> str:
     return re.sub(r"[*?\[]", r"[\g<0>]", str(path))
 
 
-def first_lines(error: duckdb.Error) -> str:
+def first_line(error: duckdb.Error) -> str:
+    return str(error).partition("\n")[0]
+
+
+def without_sql(error: duckdb.Error) -> str:
     """DuckDB's words for a mistake in some SQL, without its copy of that SQL."""
     message = str(error).partition("\n\n")[0].removeprefix("Invalid Input Error: ")
     return "\n".join(re.sub(r":\n\s+", ": ", message).splitlines()[:2])

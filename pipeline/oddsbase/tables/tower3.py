@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import polars as pl
 
 from oddsbase.equations import three_towers
-from oddsbase.ruin.formulas.triangle import count_states, sorted_states
+from oddsbase.ruin.formulas.triangle import sorted_states
 from oddsbase.tables import towers
 from oddsbase.tables.declare import Column, Equation, Invariant, Spec, Table, agree
 from oddsbase.tables.partitionings import ByTotal
@@ -21,6 +22,11 @@ STATE = (
 )
 ORDERS = towers.order_columns(3)
 _FIRST_OUT = [f"first_out_{player}" for player in PLAYERS]
+
+
+def state_count(total: Any) -> Any:
+    """The ways to split a total, or a column of totals, into three stacks, ignoring order."""
+    return (total * total + 6) // 12
 
 
 def solve(total: int) -> pl.DataFrame:
@@ -42,10 +48,10 @@ EVERY_STATE = (
         "the stacks are sorted, positive, and add up to the total",
         (_a >= _b) & (_b >= _c) & (_c >= 1) & (_a + _b + _c == _total),
     ),
-    Invariant("no state of a total is missing", pl.len() == (_total.first() ** 2 + 6) // 12),
+    Invariant("no state of a total is missing", pl.len() == state_count(_total.first())),
 )
 EXTRA_TOTAL = Extras("extra_total", "A single total of tower3 past the bound", MAX_TOTAL.limit)
-PARTITIONING = ByTotal(3, MAX_TOTAL, count_states, rows_per_file=2**18, extras=EXTRA_TOTAL)
+PARTITIONING = ByTotal(3, MAX_TOTAL, state_count, rows_per_file=2**18, extras=EXTRA_TOTAL)
 ACCURACY = "Within 1e-11 relative for totals up to 1,000, and 1e-10 up to 10,000."
 ONE_ROUND = "Each chance is the mean of the same chance after the six ways that a round can go."
 

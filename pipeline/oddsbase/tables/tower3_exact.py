@@ -3,12 +3,12 @@
 import polars as pl
 
 from oddsbase.equations.three_towers import exact_residuals
-from oddsbase.ruin.formulas.triangle import count_states, sorted_states
+from oddsbase.ruin.formulas.triangle import sorted_states
 from oddsbase.tables import towers
 from oddsbase.tables.declare import Column, Equation, Invariant, Table, agree
 from oddsbase.tables.partitionings import ByTotal
 from oddsbase.tables.scope import Bound
-from oddsbase.tables.tower3 import EVERY_STATE, ONE_ROUND, PLAYERS, STATE, state_keys
+from oddsbase.tables.tower3 import EVERY_STATE, ONE_ROUND, PLAYERS, STATE, state_count, state_keys
 
 _FIRST_OUT = {player: f"first_out_{player}_exact" for player in PLAYERS}
 _ORDERS = towers.order_columns(3, "string", "_exact")
@@ -59,7 +59,7 @@ TOWER3_EXACT = Table(
         *_ORDERS.values(),
     ),
     # A row's digits grow with the square of the total, so files hold few rows.
-    partitioning=ByTotal(3, MAX_EXACT_TOTAL, count_states, rows_per_file=2000),
+    partitioning=ByTotal(3, MAX_EXACT_TOTAL, state_count, rows_per_file=2000),
     compute=_solve,
     invariants=(
         *EVERY_STATE,

@@ -10,6 +10,7 @@ from oddsbase.tables import towers
 from oddsbase.tables.declare import Column, Invariant, Partition, Spec, Table
 from oddsbase.tables.partitionings import ByTotal, totals_of
 from oddsbase.tables.scope import Bound, Scope
+from oddsbase.tables.tower3 import state_count
 
 MAX_VARIANT_TOTAL = Bound("max_variant_total", "The largest total in tower3_variants", 60, 200)
 
@@ -102,7 +103,7 @@ TOWER3_VARIANTS = Table(
         Invariant(
             "no state of a total is missing",
             pl.len()
-            == 3 * pl.when(_centric).then((_total - 1) ** 2 // 4).otherwise((_total**2 + 6) // 12),
+            == 3 * pl.when(_centric).then((_total - 1) ** 2 // 4).otherwise(state_count(_total)),
         ),
         Invariant(
             "under symmetric the first ruin takes abc/(total − 2) rounds",

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import polars as pl
 
 from oddsbase.dataset.checks.rows import BadFileError, state_text
 from oddsbase.dataset.manifest import TableEntry
+from oddsbase.output.rounding import two_digits_up
 from oddsbase.tables.declare import Equation, ErrorKind, Spec, Table
 
 Records = dict[str, dict[str, Any]]
@@ -34,7 +34,7 @@ class Worst(NamedTuple):
     @property
     def rounded(self) -> float:
         """The size, rounded up to two digits."""
-        return float(Context(prec=2, rounding=ROUND_CEILING).plus(Decimal(self.size)))
+        return float(two_digits_up(self.size))
 
     def problem(self, is_proof: bool) -> str:
         where = f"{self.column} at {self.state}"

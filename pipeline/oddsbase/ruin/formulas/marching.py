@@ -9,7 +9,6 @@ are even and odd under swapping a and b don't mix, which halves each system.
 
 from collections import deque
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -35,10 +34,6 @@ class ExactTriangle:
         """The chance that the third player is ruined first."""
         rows, scale = self._parts[0]
         return fmpq(2 * rows[a + b][a, 0], scale)
-
-
-def as_fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
 
 
 def _solve(total: int, parity: int) -> tuple[list[Integers], int]:

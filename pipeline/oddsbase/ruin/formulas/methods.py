@@ -115,7 +115,8 @@ def _exact_orders(request: Request) -> Answer:
             f"Exact fractions are limited to a total of {MAX_EXACT_TOTAL} bets. These {total:,} "
             f"would need about {0.114 * total**2:.2g} digits each. Ask for digits instead."
         )
-    from oddsbase.ruin.formulas.marching import ExactTriangle, as_fraction
+    from oddsbase.markov.exact import as_fraction
+    from oddsbase.ruin.formulas.marching import ExactTriangle
 
     solved = ExactTriangle(total)
     chances = [

@@ -27,11 +27,6 @@ _DIXON_TERMS = 26
 _DIXON_SIDE = math.gamma(1 / 3) ** 2 / (3 * math.gamma(2 / 3))
 
 
-def count_states(total: int) -> int:
-    """How many ways there are to split a total into three positive stacks, ignoring order."""
-    return (total * total + 6) // 12
-
-
 def sorted_states(total: int) -> Stacks:
     """The three rows stack_1 ≥ stack_2 ≥ stack_3 ≥ 1, with a column a state, in rising order."""
     return all_states(total, 3, range(3))

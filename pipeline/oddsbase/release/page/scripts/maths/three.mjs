@@ -1,4 +1,4 @@
-// Who of three is ruined first. The formulas are those of ruin/formulas/first_out.py.
+// Who of three is ruined first. The formulas are those of ruin/formulas/triangle.py.
 
 import { ascending, dot, range, sum } from "./lists.mjs";
 
