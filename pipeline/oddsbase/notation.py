@@ -11,17 +11,17 @@ from oddsbase.errors import InputError
 
 MAX_NUMBER_LENGTH = 1000
 
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mil": 6, "mio": 6, "million": 6}
-_SCALES |= {"b": 9, "bn": 9, "billion": 9}
+SCALES = {"k": 3, "thousand": 3, "m": 6, "mm": 6, "mil": 6, "mio": 6, "million": 6}
+SCALES |= {"b": 9, "bn": 9, "billion": 9}
 CURRENCY = r"(?:(?:us|ca?|au?|r|t)?[$€£¥₹]|usd|eur|gbp|cad|aud|chf)"
-SUFFIX = rf"(?:%|bbs?|big blinds?|chips?|{'|'.join(_SCALES)})"
-_NUMBER = re.compile(
+SUFFIX = rf"(?:%|bbs?|big blinds?|chips?|{'|'.join(SCALES)})"
+NUMBER = re.compile(
     rf"'?(?P<sign>[-+]?) ?{CURRENCY}? ?(?P<late_sign>-?)(?P<digits>\.?\d(?:[\d.,'_ ]*\d)?)\.?"
-    rf"(?:e(?P<power>[-+]?\d{{1,3}}))? ?(?P<scale>{'|'.join(_SCALES)})?? ?"
+    rf"(?:e(?P<power>[-+]?\d{{1,3}}))? ?(?P<scale>{'|'.join(SCALES)})?? ?"
     rf"(?:(?P<percent>%)|(?P<blinds>bbs?|big blinds?)|{CURRENCY}|chips?)?",
     re.ASCII,
 )
-_GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,'_ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
+GROUPED = re.compile(r"\d+|[1-9]\d{0,2}([.,'_ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3}")
 
 
 class ScannedNumber(NamedTuple):
@@ -45,15 +45,15 @@ def scan_number(text: str) -> ScannedNumber | None:
     """The readings of `-1,250`, `3,50`, `67.6M`, `$10 000`, `6.76e7`, `35%` or `45bb`, if any."""
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("’", "'")
     plain = plain.strip(" \t\n\u200b\u200e\u200f\ufeff").lower()
-    match = _NUMBER.fullmatch(plain) if len(plain) <= MAX_NUMBER_LENGTH else None
+    match = NUMBER.fullmatch(plain) if len(plain) <= MAX_NUMBER_LENGTH else None
     if not match or (match["sign"] and match["late_sign"]):
         return None
-    power = int(match["power"] or 0) + _SCALES.get(match["scale"], 0)
+    power = int(match["power"] or 0) + SCALES.get(match["scale"], 0)
     sign = match["sign"] or match["late_sign"]
     readings = {}
     for mark in ".,":
         whole, _, decimals = match["digits"].partition(mark)
-        if _GROUPED.fullmatch(whole or "0") and (decimals.isdigit() or not decimals):
+        if GROUPED.fullmatch(whole or "0") and (decimals.isdigit() or not decimals):
             whole = re.sub(r"\D", "", whole)
             readings[mark] = Fraction(f"{sign}{whole}.{decimals}0e{power}")
     unit = "bb" if match["blinds"] else match["percent"] or ""

@@ -140,3 +140,12 @@ def test_the_command_prints_the_rows_of_the_python_result(cli, skill):
 def test_a_table_keeps_the_digits_of_a_tiny_chance(cli):
     assert "9.119589e-36" in cli("ruin", 999999999998, 1, 1).out
     assert "3.047622701e-09" in cli("ruin", 97, 1, 1, 1).out
+
+
+@pytest.mark.parametrize("words", ["ruin", "ruin --orders", "duration", "duration --by-winner"])
+def test_a_sample_says_when_it_stops_short_of_its_usual_error(cli, monkeypatch, words):
+    table = *words.split(), 30, 20, 10, "--model", "uniform", "--method", "sample"
+    assert "stopped short" not in cli(*table, "--error", 0.05).err
+    monkeypatch.setattr("oddsbase.ruin.work.DEFAULT", 1)
+    usual = 0.003 if "duration" in words else 0.0005
+    assert f"stopped short of its usual error. To go on, give --error {usual}." in cli(*table).err

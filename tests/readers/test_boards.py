@@ -60,6 +60,7 @@ def test_a_loop_is_legal_unless_jumps_are_chained():
     ("name", "text"),
     [
         ("a.csv", "to,from\n14,4\n6,16\n"),
+        ("a.txt", "4:14\n16:6\n"),
         ("a.csv", "# to,from\n14,4\n6,16\n"),
         ("a.csv", "Board 7, 1952 edition\n\n#,Start square,End square,Note\n1,4,14,a\n2,16,6,b\n"),
         ("a.csv", 'name,from,to\nLadder #1,"4","14"\nSnake #1,16.0,6.0\n'),
@@ -101,6 +102,7 @@ def test_boards_as_people_write_them(write, name, text):
     ("name", "text", "message"),
     [
         ("a.csv", "", "no snakes or ladders"),
+        ("a.txt", "12:30\n4,14\n98,78\n", "line 1.*a time of day"),
         ("a.csv", "from,to\n4,\n", "line 2: `to` is nothing"),
         ("a.csv", "from,to\n4,14.5\n", "line 2.*14.5"),
         ("a.csv", "from,to\n-4,14\n", "line 2.*-4"),

@@ -8,19 +8,12 @@ from typing import NamedTuple
 
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY, SUFFIX, amount_text, scan_number
+from oddsbase.readers.grammar import MAYBE_MISTYPED, SCALED_GROUP, TRUNCATED, UNIT
 from oddsbase.readers.sheets import Row, Sheet
 from oddsbase.readers.text import TypedNumber, located
 
 MAX_AMOUNT = 10**60
 SHELL_HINT = "Shells drop an unquoted $ and the digit after it: leave $ out, or use single quotes."
-# What a shell leaves of an unquoted $25,000 or $6M.
-TRUNCATED = re.compile(rf"(?i)0\d.*|0?,\d{{3}}.*|{SUFFIX}|")
-UNIT = re.compile(r"(?i)%|bb|blind")
-MONEY = re.compile(rf"(?i){CURRENCY} ?\d|\d[kmb]? ?(?:{CURRENCY}|%)(?!\w)")
-
-# 415,00 may be a mistyped 415,000, so it doesn't prove that commas mark decimals.
-_MAYBE_MISTYPED = re.compile(r"[1-9]\d{0,2}(,\d\d|,\d{4}|\.\d0|\.\d{3}0)")
-_SCALED_GROUP = re.compile(r"(?i)\.\d{3} ?[kmt]|,\d{3} ?m")
 
 
 class Entry(NamedTuple):
@@ -61,7 +54,7 @@ def decimal_mark(texts: Iterable[str], separator: str = "") -> str:
     shown = Counter(next(iter(n.readings)) for n in numbers if len(n.readings) == 1)
     mark = max(shown, key=shown.__getitem__, default="," if separator == ";" else "")
     marked = [n for n in numbers if mark in n.digits and mark in n.readings and not n.is_scaled]
-    is_sure = any(len(n.readings) == 1 and not _MAYBE_MISTYPED.fullmatch(n.digits) for n in marked)
+    is_sure = any(len(n.readings) == 1 and not MAYBE_MISTYPED.fullmatch(n.digits) for n in marked)
     return mark if is_sure or not any(n.is_ambiguous for n in marked) else ""
 
 
@@ -102,8 +95,8 @@ def parse_amounts(
         with located(location):
             values.append(parse_amount(text, what, mark, unit))
     above_zero = {text: value for text, value in zip(texts, values, strict=True) if value}
-    sure = [value for text, value in above_zero.items() if not _SCALED_GROUP.search(text)]
-    for text in filter(_SCALED_GROUP.search, above_zero):
+    sure = [value for text, value in above_zero.items() if not SCALED_GROUP.search(text)]
+    for text in filter(SCALED_GROUP.search, above_zero):
         readings = number.readings.values() if (number := scan_number(text)) else ()
         near = [x for x in readings if sure and min(sure) / 100 <= x <= 100 * max(sure)]
         if near and above_zero[text] not in near:

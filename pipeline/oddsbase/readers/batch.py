@@ -14,9 +14,9 @@ from oddsbase.deals.scoring import FinishedTable
 from oddsbase.errors import InputError
 from oddsbase.readers import sheets
 from oddsbase.readers.amounts import decimal_mark, parse_amounts
-from oddsbase.readers.prizes import PRIZE_COLUMN, places_in
+from oddsbase.readers.grammar import CHIPS_COLUMN, PRIZE_COLUMN
+from oddsbase.readers.prizes import places_in
 from oddsbase.readers.sheets import EMPTY, Row, Sheet, plain_name
-from oddsbase.readers.stack_lines import CHIPS_COLUMN
 from oddsbase.readers.text import cell_text, located, read_bytes
 
 _NUMBERED = r"(stack|prize) ?0*([1-9]\d{0,3})"

@@ -152,6 +152,8 @@ def _read_lines(lines: list[Row], sheet: Sheet | None, draft: _Draft) -> None:
     for (row, count, start), stop in zip(counts, stops, strict=False):
         if count != stop - start:
             raise row.refusal(f"counts the jumps below it, but they are {stop - start}. {_REMEDY}")
+    listed = {where for *_, where in draft.jumps}
+    _refuse_times([row for row in lines if row.where in listed])
     if len(draft.jumps) > 2 and not (counts or kinds or sheet):
         _check_first_pair(next(row for row in lines if row.where == draft.jumps[0][2]), draft)
 
@@ -162,6 +164,13 @@ def _jumps_in(text: str) -> list[list[tuple[str, str]]]:
     matches = [*map(_JUMP.fullmatch, [text] if _JUMP.fullmatch(text) else parts)]
     found = filter(None, matches) if all(matches) else ()
     return [[(x[2] or "from", x[3]), (x[4] or "to", x[5]), ("kind", x[1] or x[6])] for x in found]
+
+
+def _refuse_times(rows: list[Row]) -> None:
+    """`12:30` is a jump only where the others are written with a colon too."""
+    if not all(re.search(r"\d ?: ?\d", row.text) for row in rows):
+        for row in filter(lambda row: re.fullmatch(r"[012]?\d:[0-5]\d", row.text), rows):
+            raise row.refusal(f"may be a time of day or a jump. {_REMEDY}")
 
 
 def _check_first_pair(row: Row, draft: _Draft) -> None:

@@ -8,32 +8,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oddsbase.errors import InputError
-from oddsbase.notation import CURRENCY, scan_number
+from oddsbase.notation import scan_number
 from oddsbase.readers import amounts, sheets
-from oddsbase.readers.amounts import MONEY, SHELL_HINT, Entry
-from oddsbase.readers.sheets import TOTAL, Row, is_named
+from oddsbase.readers.amounts import SHELL_HINT, Entry
+from oddsbase.readers.grammar import (
+    MONEY,
+    NEXT_PLACE,
+    ORDINAL,
+    PLACE_COLUMN,
+    PLACES,
+    POOL,
+    PRIZE_COLUMN,
+    PRIZE_HEADING,
+    PRIZE_LINE,
+    TRUNCATED,
+)
+from oddsbase.readers.sheets import Row, is_named
 from oddsbase.readers.text import located
 
-ORDINAL = "(?:st|nd|rd|th)"
-PLACE_COLUMN = r"places?|position|pos|rank|finish|#"
-PRIZE_COLUMN = r"prizes?( money)?|pay ?outs?|winnings"
-PRIZE_HEADING = (
-    rf"(?!.{{80}}|.*(chip|stack))(({PLACE_COLUMN})\W+)?[a-z #*]*\b({PRIZE_COLUMN}|^amount)"
-    rf"( structure| \({CURRENCY}\))?\W*"
-)
-
-_POOL = f"{TOTAL}|(total )?(prize ?)?pool|total prizes"
-# The spaced dash of `1st - 5,000` doesn't begin a range of places.
-_PLACES = (
-    rf"(?:[-*•] |[#=]|t-?|place )?(?P<first>\d{{1,4}}){ORDINAL}?(?:(?! - \d+(?:[.,]\d| \d{{3}}\b))"
-    rf" ?(?:[-–—]|to) ?(?P<last>\d{{1,4}}){ORDINAL}?)?(?: place| prize)?"
-)
-_LINE = re.compile(
-    rf"(?i)(?!.{{200}}|\d+ ?[x×*]|\d+,\d{{4,}},)(?P<name>{_PLACES}|[a-z ]+(?<! ))"
-    r"(?:[\s:=;|,)–—]|-(?!\d)|(?<!\s)-|\.(?!\d))+"
-    r"(?P<amount>.*?\d.*?)(?: each)?(?: \([\d.,]+ ?%\))?"
-)
-_NEXT_PLACE = re.compile(rf"(?i)(?<=[\w%€$£).])(?<!to)[\s,;/|]+(?=\d+{ORDINAL}\b)")
 _REMEDY = "Write a line for each place, like 1st: 50,000, or head the columns `place` and `prize`."
 
 
@@ -72,8 +64,8 @@ def prize_lines(lines: Sequence[Row]) -> list[Row]:
     found, is_listed = list[Row](), False
     for row in lines:
         _, name, amount = _entries(row)[0]
-        has_money, is_place = MONEY.search(amount), not name or re.fullmatch(_PLACES, name.lower())
-        fits = scan_number(amount) and (is_place or (has_money and is_named(name, _POOL)))
+        has_money, is_place = MONEY.search(amount), not name or re.fullmatch(PLACES, name.lower())
+        fits = scan_number(amount) and (is_place or (has_money and is_named(name, POOL)))
         is_listed = bool(re.fullmatch(PRIZE_HEADING, row.text.lower()) or (is_listed and fits))
         is_ordinal = fits and has_money and re.search(rf"(?i)\d{ORDINAL}", name)
         found += [row] if is_listed or is_ordinal else []
@@ -116,15 +108,15 @@ def _repeated(part: str) -> list[str]:
 def _entries(row: Row, is_numbered: bool = False) -> list[Entry]:
     """The prizes on a line, of which `1st - $500, 2nd - $300` has two."""
     entries = []
-    for part in _NEXT_PLACE.split(re.sub(rf'(?i)"|^({PRIZE_COLUMN}): *(?=\S)', "", row.text)):
-        match = None if scan_number(part) and not is_numbered else _LINE.fullmatch(part)
+    for part in NEXT_PLACE.split(re.sub(rf'(?i)"|^({PRIZE_COLUMN}): *(?=\S)', "", row.text)):
+        match = None if scan_number(part) and not is_numbered else PRIZE_LINE.fullmatch(part)
         entries.append(Entry(row, *(match.group("name", "amount") if match else ("", part))))
     return entries
 
 
 def _by_place(entries: Sequence[Entry], separator: str = "") -> Prizes:
     """A prize for each place from the first. Entries that name their places come in any order."""
-    totals = [entry for entry in entries if is_named(entry.name, _POOL)]
+    totals = [entry for entry in entries if is_named(entry.name, POOL)]
     listed = [entry for entry in entries if entry not in totals]
     paid = [x._replace(amount=amount) for x in listed for amount in _repeated(x.amount)]
     if any(entry.name for entry in listed):
@@ -137,7 +129,7 @@ def _by_place(entries: Sequence[Entry], separator: str = "") -> Prizes:
         raise InputError(f"found no prizes. {_REMEDY}")
     values, in_percent = amounts.listed_amounts(paid + totals, "prize", "%", separator)
     for at, (row, _, amount) in enumerate(paid):
-        if amounts.TRUNCATED.fullmatch(amount):
+        if TRUNCATED.fullmatch(amount):
             raise row.refusal(f"is not a whole prize. {SHELL_HINT}")
         if at and values[at] > values[at - 1]:
             raise row.refusal(f"is more than the prize before it. {_REMEDY}")
@@ -148,6 +140,6 @@ def _by_place(entries: Sequence[Entry], separator: str = "") -> Prizes:
 
 def places_in(row: Row, text: str) -> tuple[int, int]:
     """The first and the last."""
-    if not (match := re.fullmatch(rf"{_PLACES}(?:[.,]0*)?", text.lower())):
+    if not (match := re.fullmatch(rf"{PLACES}(?:[.,]0*)?", text.lower())):
         raise row.refusal("has no place. Write one like 1, 1st or 4th-6th, or remove the line.")
     return int(match["first"]), int(match["last"] or match["first"])

@@ -13,28 +13,16 @@ from typing import NamedTuple
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY
 from oddsbase.progress import notice
+from oddsbase.readers.grammar import LABEL_WORD, TOTAL, UNIT_IN_WORDS
 from oddsbase.readers.text import decoded, first_worksheet, located, read_bytes
 
 MAX_LINES, MAX_CHARACTERS, MAX_ROWS, MAX_TITLES = 10_000, 1_000_000, 500_000, 200
 TOO_MANY_ROWS = f"it has more than the limit of {MAX_ROWS:,} rows. Split it."
 EMPTY = {"", "-", "–", "na", "n/a", "null", "none", "nan", "\\n"}
-TOTAL = (
-    r"((grand|sub|chips?) ?)?(totals?|sum|summe|gesamt|totale|totaal|suma)"
-    r"( ([0-9]+|of|all|chips?|stacks?|players|count|in play))*|all players|chips in play"
-)
-
 # Tried in turn. Two spaces stand for a run of two or more.
 _SEPARATORS = ("\t", ";", "|", ",", "  ")
 _PLAIN_SIGNS = str.maketrans("\u00a0\u2009\u202f：", "   :", "\0\x1a\u200b\u200e\u200f\ufeff")
 _MARKUP = r'(?m)^(```\w*|"?sep=."?)$|^##+ (?=[^\d\n]*$)'
-_UNIT_IN_WORDS = re.compile(r"(?i)(\bin |\()(thousands|millions|big blinds|bbs?|k)\b")
-# These words only ever cause a refusal, so a word too many loses no player.
-_LABEL_WORD = re.compile(
-    r"\b((blind|ante|level|bet|stake|pot|prize|payout|place|buy ?in|rebuy|add ?on|total|stack)s?"
-    r"|(prize)?pool|bount(y|ies)|entries|entrants|runners|players|remaining|left|average|avg|mean"
-    r"|chips|chip lead\w*|bubble|min ?cash|paid|rake|fee|gtd|guaranteed?|starting|event|tournament"
-    r"|hands?|table|round|break|page|updated|time|date|year|week|season|\w*day|[sb]b$)\b"
-)
 
 
 class Row(NamedTuple):
@@ -172,7 +160,7 @@ def list_rows(rows: Sequence[Row], heading: str, doubtful: str, remedy: str) -> 
                 raise row.refusal(f"may be a title or one of the list. {remedy}")
         elif not row.has_digit and data[0].line < row.line <= data[-1].line + 1:
             raise row.refusal(f"has no amount. {remedy}")
-        if not row.has_digit and (row.text.lower() in EMPTY or _UNIT_IN_WORDS.search(row.text)):
+        if not row.has_digit and (row.text.lower() in EMPTY or UNIT_IN_WORDS.search(row.text)):
             raise row.refusal("stands for an amount or its unit. Write each like 830k or 45bb.")
     if (first := rows.index(data[0])) and not re.fullmatch(heading, rows[first - 1].text[:200]):
         check_title(rows[first - 1], data[0], doubtful, remedy)
@@ -193,7 +181,7 @@ def is_label(name: str) -> bool:
     """Whether this may name another figure than a stack, as `Level` and `Next jump` do."""
     name = re.sub(r" *\(.*\)|(?i:^stack \d\d?$)", "", name[:200])
     is_phrase = name[:1].isupper() and re.search(r" [^\W\d]+$", name) and name.split()[-1].islower()
-    return bool(is_phrase or _LABEL_WORD.search(plain_name(name)))
+    return bool(is_phrase or LABEL_WORD.search(plain_name(name)))
 
 
 def is_named(name: str, pattern: str) -> bool:

@@ -3,37 +3,27 @@
 import re
 from collections.abc import Sequence
 
-from oddsbase.notation import CURRENCY, SUFFIX
-from oddsbase.readers.amounts import MONEY, Entry
-from oddsbase.readers.prizes import ORDINAL, PRIZE_HEADING
-from oddsbase.readers.sheets import TOTAL, Row, is_named, list_rows
-
-CHIPS_COLUMN = (
-    r"((current|final|total) )?(stacks?( sizes?)?|chips|chip ?(counts?|stacks?))|amount of chips"
+from oddsbase.readers.amounts import Entry
+from oddsbase.readers.grammar import (
+    AMOUNT,
+    CHIPS_HEADING,
+    EMPTY_SEAT,
+    MONEY,
+    NUMBER_IN_NAME,
+    ORDINAL,
+    PLAYER_LINE,
+    PRIZE_HEADING,
+    TOTAL,
 )
+from oddsbase.readers.sheets import Row, is_named, list_rows
+
 _REMEDY = (
     "Write each player the same way, like Ann: 67.6M, or head the columns `player` and `chips`. "
     "Begin a remark with `# `."
 )
 
-# Loose, so that a mistyped amount is found, and then refused.
-_AMOUNT = rf"'?(?:{CURRENCY} ?)?\.?\d[\d.,'’_ ]*?(?:e[-+]?\d+)?(?: ?(?:{SUFFIX}|{CURRENCY})){{0,2}}"
-_NUMBERED_NAME = r"(?:seat|player|stack) #?\d\d?\b"
-_NUMBER_IN_NAME = re.compile(rf"(?i)(?!{_NUMBERED_NAME}$).*\b\d+(k|m|bb)?\b")
-_LINE = re.compile(
-    r"(?i)(?!.{200}|.*\b\d+:\d\d\b)"  # not a time of day
-    rf"(?:(?P<rank>seat #?\d+\b|#\d+\b|\d+{ORDINAL}\b(?: place)?|\d+[.)](?!\d))"
-    r"(?:[\s.):,;|–—]|- )*|[-*•] )?"
-    rf'(?:(?P<name>"[^"]*"|{_NUMBERED_NAME}|(?:(?! - |,\S)[^:=;|\t–—])+?)'
-    r" *(?P<link>[:=;|\t(\[–—]|, ?|- |\.{2,}| )\s*)??"
-    rf'"?(?P<amount>{_AMOUNT})[".)\]]?'
-    r"(?: *[(\[](?:(?P<blinds>[\d.,]+ ?(?:bb|big blind)s?)|[^()]*bounty[^()]*)[)\]])?"
-)
-_HEADING = rf"(?i)[#* ]*((place|rank|seat) )?((player|name) )?({CHIPS_COLUMN})[:*]*"
-_EMPTY_SEAT = re.compile(r"(?i)seat #?\d+\W+(empty|open|vacant)( seat)?\W*")
-
 _SEAT = re.compile(
-    rf"(?i)seat #?\d+ ?[-:] *(?P<name>.+?) ?\( *(?P<amount>{_AMOUNT})(?<!bb)(?: in chips)? *"
+    rf"(?i)seat #?\d+ ?[-:] *(?P<name>.+?) ?\( *(?P<amount>{AMOUNT})(?<!bb)(?: in chips)? *"
     r"(?:, [^()]*)?\)(?:\D*|[^()]*bounty.*)"
 )
 _HAND_PHRASE = re.compile(
@@ -45,11 +35,11 @@ _OUTCOME = re.compile(r"(?i)\b(won|lost|collected|folded|showed|mucked)\b")
 
 def listed_players(lines: Sequence[Row]) -> tuple[list[Entry], bool]:
     """The players and any total, and whether every line but a final total has a rank or seat."""
-    rows = [row for row in lines if not _EMPTY_SEAT.fullmatch(row.text)]
-    rows = list_rows(rows, _HEADING, f"(?i)^(player|name) |^{PRIZE_HEADING}$", _REMEDY)
+    rows = [row for row in lines if not EMPTY_SEAT.fullmatch(row.text)]
+    rows = list_rows(rows, CHIPS_HEADING, f"(?i)^(player|name) |^{PRIZE_HEADING}$", _REMEDY)
     entries, players = [], []
     for row, text in zip(rows, _with_ranks(rows), strict=True):
-        if not (match := _LINE.fullmatch(text.replace("**", ""))):
+        if not (match := PLAYER_LINE.fullmatch(text.replace("**", ""))):
             raise row.refusal(f"is not a player and one amount. {_REMEDY}")
         seat = (match["rank"] or "") if re.match("(?i)seat", text) else ""
         entries.append(Entry(row, (match["name"] or seat).strip('"'), match["amount"]))
@@ -85,7 +75,7 @@ def _check_players(players: Sequence[tuple[Row, re.Match[str]]]) -> None:
     """The lines must be alike, and leave no doubt which number is the chips."""
     forms, link = [_form(line) for _, line in players], players[0][1]["link"] or ""
     usual = forms[-1] if forms[1:2] == forms[-1:] else forms[0]
-    numbered = [bool(_NUMBER_IN_NAME.match(line["name"] or "")) for _, line in players]
+    numbered = [bool(NUMBER_IN_NAME.match(line["name"] or "")) for _, line in players]
     # `Ann 12 500` may be two columns. `Bo 830 000` in the same list shows that it isn't.
     may_split = link in (" ", ",") and not any(f"{link}0" in x["amount"] for _, x in players)
     for (row, line), form, has_number in zip(players, forms, numbered, strict=True):
@@ -123,6 +113,6 @@ def seated_players(lines: Sequence[Row]) -> list[Entry]:
             raise row.refusal("begins a second hand. Keep the one to be priced.")
         if match and not in_summary:
             entries.append(Entry(row, match["name"], match["amount"]))
-        elif not (in_summary or _EMPTY_SEAT.fullmatch(row.text)):
+        elif not (in_summary or EMPTY_SEAT.fullmatch(row.text)):
             raise row.refusal("is not a seat. Write it like Seat 1: Ann (1500 in chips).")
     return entries

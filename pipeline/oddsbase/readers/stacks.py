@@ -14,14 +14,20 @@ from oddsbase.output.rounding import printable
 from oddsbase.progress import notice
 from oddsbase.readers import amounts, sheets
 from oddsbase.readers.amounts import Entry
+from oddsbase.readers.grammar import (
+    CHIPS_COLUMN,
+    NAME_COLUMNS,
+    PLACE_COLUMN,
+    PLACE_NAME,
+    TOTAL,
+    UNIT,
+)
 from oddsbase.readers.literals import Pairs, is_flat, key_row, parse_literal
-from oddsbase.readers.prizes import PLACE_COLUMN, Prizes, listed_prizes, prize_lines
-from oddsbase.readers.sheets import TOTAL, Row, Sheet, is_label, is_named
-from oddsbase.readers.stack_lines import CHIPS_COLUMN, listed_players, seated_players
+from oddsbase.readers.prizes import Prizes, listed_prizes, prize_lines
+from oddsbase.readers.sheets import Row, Sheet, is_label, is_named
+from oddsbase.readers.stack_lines import listed_players, seated_players
 from oddsbase.readers.text import located
 
-# A later pattern counts only if no column fits an earlier one.
-_NAME_COLUMNS = (r"players?|(player )?names?", r"(nick|screen|user) ?name", "seat")
 _LABEL_REMEDY = "Remove it, or list it under the header player,chips, with no blank line above it."
 _LITERAL_REMEDY = 'Write {"Ann": 1500, "Bo": 900}, or a list of objects with name and chips.'
 
@@ -58,7 +64,7 @@ def players_given(stacks: Sequence[str] | None, file: Path | None) -> Players:
         raise InputError("Give each player's stack, such as 5 3 1, or a file of them with --file.")
     parts = [re.split("[:=]", word, maxsplit=1) for word in stacks]
     names, texts = [part[0] if part[1:] else "" for part in parts], [part[-1] for part in parts]
-    in_blinds = any(map(amounts.UNIT.search, texts))
+    in_blinds = any(map(UNIT.search, texts))
     return Players(_names(names), amounts.typed_amounts(texts, "stack", "bb"), in_blinds)
 
 
@@ -86,7 +92,7 @@ def read_players(path: Path) -> Players:
             players, lines = Players(names, *amounts.listed_amounts(entries, "stack", "bb")), []
         elif (literal := parse_literal(document.text, path.suffix)) is not None:
             players, lines = _from_literal(literal, document.text, unused), []
-        elif sheet := document.sheet("|".join([CHIPS_COLUMN, PLACE_COLUMN, *_NAME_COLUMNS])):
+        elif sheet := document.sheet("|".join([CHIPS_COLUMN, PLACE_COLUMN, *NAME_COLUMNS])):
             body = [row for row in sheet.body if row.line not in used]
             entries = _under_header(sheet._replace(body=body), unused)
             players = _players(entries, sheet.separator, any_name=True)
@@ -111,7 +117,7 @@ def read_players(path: Path) -> Players:
 
 def _under_header(sheet: Sheet, unused: list[str]) -> list[Entry]:
     """Names may be missing only if the cells hold no text."""
-    chips, names = sheet.column(CHIPS_COLUMN), sheet.column(*_NAME_COLUMNS)
+    chips, names = sheet.column(CHIPS_COLUMN), sheet.column(*NAME_COLUMNS)
     cells = (cell for row in sheet.body for cell in row.cells)
     texts = (cell for cell in cells if not (scan_number(cell) or is_named(cell, TOTAL)))
     if chips is None or (names is None and any(texts)):
@@ -173,6 +179,9 @@ def _check_labels(players: Sequence[Entry], stacks: list[Fraction], any_name: bo
     has_positions = any(is_named(name, "btn|bu|button|utg") for name in names)
     # Under a header two players may share a name, but more repeats are a second list.
     has_repeats = len([*filter(None, names)]) > len({*names} - {""}) + any_name
+    places = [entry.row for entry in players if is_named(entry.name, PLACE_NAME)]
+    if 1 < len(places) < len(players):
+        raise places[0].refusal("may be a prize. Remove it, or list the prizes under `Payouts`.")
     for at, (row, name, _) in enumerate(players):
         if has_repeats and name and name in names[:at]:
             raise row.refusal("is listed twice. Keep one list, with a line for each player.")

@@ -9,11 +9,9 @@ from pathlib import Path
 import pytest
 
 import oddsbase
-from oddsbase.readers import sheets, stack_lines
 from oddsbase.readers.amounts import typed_amounts
 from oddsbase.readers.prizes import read_prizes
 from oddsbase.readers.stacks import read_players
-from oddsbase.release.page.bundle import bundle
 
 pytestmark = pytest.mark.slow
 CASES, PASTED = (
@@ -98,12 +96,6 @@ def test_lists_with_a_line_changed_are_read_as_the_program_reads_them(each, kind
 
 def test_one_mistyped_amount_is_not_a_list(each):
     assert each("(text) => isList(text, false)", ["12o0", "12 o0", "2x500"]) == [False, True, True]
-
-
-def test_the_word_lists_are_the_programs():
-    script = bundle("reading/pasted.mjs")
-    for words in sheets._LABEL_WORD.pattern, stack_lines.CHIPS_COLUMN, sheets.TOTAL:
-        assert words in script
 
 
 def test_random_fields_are_read_as_the_command_line_reads_them(each):

@@ -1,13 +1,17 @@
 """Join the page's ES modules into one plain script, since a page on disk may not import them.
 
 A module imports with `import { a, b } from "./name.mjs";`, and exports by putting `export` before
-a declaration of one name. Each keeps a scope of its own.
+a declaration of one name. Each keeps a scope of its own. All see one global, `grammar`: the
+patterns by which Python reads numbers and lists.
 """
 
 import json
 import posixpath
 import re
 from importlib.resources import files
+
+from oddsbase import notation
+from oddsbase.readers import grammar
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?=(?:const|function|async function) (\w+))", re.MULTILINE)
@@ -32,4 +36,15 @@ def bundle(entry: str) -> str:
         return name
 
     last = exports_of(entry)
-    return f'((modules) => {{\n"use strict";\n{"".join(modules.values())}return {last};\n}})({{}})'
+    body = f'"use strict";\n{"".join(modules.values())}return {last};\n'
+    return f"((modules, grammar) => {{\n{body}}})({{}}, {_grammar()})"
+
+
+def _grammar() -> str:
+    """Each public constant of the two modules, with a pattern as its text."""
+    constants = {
+        name: getattr(value, "pattern", value)
+        for name, value in (vars(notation) | vars(grammar)).items()
+        if name.isupper() and not name.startswith("_")
+    }
+    return json.dumps(constants, indent=1).replace("(?i)", "").replace("(?P<", "(?<")

@@ -1,30 +1,25 @@
 // Chips and money, as in notation.py and readers/amounts.py. An amount is a BigInt `count` of
 // 10^−`places`, with its `unit` and its `value` as a float.
 
-import { CURRENCY, isNamed, refuse, regex, TOTAL } from "./sheets.mjs";
+import { fullMatch, isNamed, refuse, search } from "./sheets.mjs";
 
-const SCALES = { 3: "k|thousand", 6: "m|mm|mil|mio|million", 9: "b|bn|billion" };
-const SCALE = Object.values(SCALES).join("|");
-export const SUFFIX = `(?:%|bbs?|big blinds?|chips?|${SCALE})`;
-export const MONEY = regex`${CURRENCY} ?\d|\d[kmb]? ?(${CURRENCY}|%)(?!\w)`;
-/** What is left of an amount that has lost its first digits. */
-export const TRUNCATED = regex`^(0\d.*|0?,\d{3}.*|${SUFFIX}|)$`;
-const NUMBER = regex`^'?(?<sign>[-+]?) ?${CURRENCY}? ?(?<lateSign>-?)(?<digits>\.?\d(?:[\d.,'_ ]{0,200}\d)?)\.?(?:e(?<power>[-+]?\d{1,3}))? ?(?<scale>${SCALE})?? ?(?:(?<percent>%)|(?<blinds>bbs?|big blinds?)|${CURRENCY}|chips?)?$`;
-const GROUPED = /^(?:\d+|[1-9]\d{0,2}([.,'_ ])\d{3}(?:\1\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})$/;
-// 415,00 may be a mistyped 415,000, so it doesn't prove that commas mark decimals.
-const MAYBE_MISTYPED = /^[1-9]\d{0,2}(,\d\d|,\d{4}|\.\d0|\.\d{3}0)$/;
+const { CURRENCY, GROUPED, MAYBE_MISTYPED, NUMBER, SCALED_GROUP, SUFFIX, TOTAL } = grammar;
+
+export const isMoney = (text) => Boolean(search(grammar.MONEY, text));
+export const isTruncated = (text) => Boolean(fullMatch(grammar.TRUNCATED, text));
 
 /** Null, or a number's `readings` under each decimal mark with which it makes sense. */
 export function scanNumber(text) {
   const plain = text.normalize("NFKC").replaceAll("−", "-").replaceAll("’", "'");
-  const found = NUMBER.exec(plain.replace(/[\u200b\u200e\u200f]/g, "").trim())?.groups;
-  if (!found || (found.sign && found.lateSign)) return null;
-  const { sign, lateSign, digits, power, scale = "", percent = "", blinds } = found;
-  const zeros = Object.keys(SCALES).find((key) => isNamed(scale, SCALES[key])) ?? 0;
+  const bare = plain.replace(/[\u200b\u200e\u200f]/g, "").trim();
+  const found = bare.length <= grammar.MAX_NUMBER_LENGTH && fullMatch(NUMBER, bare)?.groups;
+  if (!found || (found.sign && found.late_sign)) return null;
+  const { sign, late_sign: lateSign, digits, power, scale = "", percent = "", blinds } = found;
+  const zeros = grammar.SCALES[scale.toLowerCase()] ?? 0;
   const [readings, unit] = [new Map(), blinds ? "bb" : percent];
   for (const mark of ".,") {
     const [whole, decimals = "", ...more] = digits.split(mark);
-    if (more.length || !GROUPED.test(whole || "0") || /\D/.test(decimals)) continue;
+    if (more.length || !fullMatch(GROUPED, whole || "0") || /\D/.test(decimals)) continue;
     const count = BigInt((sign || lateSign) + whole.replace(/\D/g, "") + decimals);
     readings.set(mark, { ...lowestTerms(count, decimals.length - (power ?? 0) - zeros), unit });
   }
@@ -46,7 +41,8 @@ function decimalMark(texts, separator) {
   const votes = (mark) => shown.filter((other) => other === mark).length;
   const [mark = separator === ";" ? "," : ""] = shown.toSorted((a, b) => votes(b) - votes(a));
   const marked = numbers.filter((n) => n.digits.includes(mark) && n.readings.has(mark));
-  const isProof = (n) => n.readings.size === 1 && !n.isScaled && !MAYBE_MISTYPED.test(n.digits);
+  const isProof = (n) =>
+    n.readings.size === 1 && !n.isScaled && !fullMatch(MAYBE_MISTYPED, n.digits);
   return marked.some(isProof) || !marked.some((n) => n.isAmbiguous) ? mark : "";
 }
 
@@ -71,7 +67,7 @@ export function readAmount(text, what, unit = "", mark = decimalMark([text])) {
 function readTogether(texts, what, separator) {
   const [mark, unit] = [decimalMark(texts, separator), what === "stack" ? "bb" : "%"];
   const amounts = texts.map((text) => readAmount(text, what, unit, mark));
-  const sure = amounts.filter((x, i) => x.count && !/\.\d{3} ?[kmt]|,\d{3} ?m/i.test(texts[i]));
+  const sure = amounts.filter((x, i) => x.count && !search(SCALED_GROUP, texts[i]));
   const isNear = ({ value }) =>
     sure.some((x) => x.value <= 100 * value) && sure.some((x) => value <= 100 * x.value);
   const mixed = `Give every ${what} ${unit === "bb" ? "in big blinds" : "as a percentage"}, or none.`;
@@ -89,7 +85,7 @@ export function readAmounts(typed, what) {
   const texts = typed.map((text) => text.trim().replace(/,$/, ""));
   return readTogether(texts, what).map((amount, i) => {
     if (!texts[i]) return { error: `Type a ${what}, like 1500, 67,600,000 or 67.6M.` };
-    const isOdd = TRUNCATED.test(texts[i]) || (what === "stack" && /^\d+(,\d\d?)+$/.test(texts[i]));
+    const isOdd = isTruncated(texts[i]) || (what === "stack" && /^\d+(,\d\d?)+$/.test(texts[i]));
     const remedy = "Check its digits, and put a point before decimals.";
     return isOdd ? { error: `“${texts[i]}” is not a ${what}. ${remedy}` } : amount;
   });
@@ -115,7 +111,7 @@ export function splitAmounts(row, given) {
   if (/^[1-9]\d\d(,[1-9]\d\d)+$/.test(text) && text === String(parts.toSorted().reverse())) {
     refuse(row, `is ambiguous. Write ${parts.join("/")}, or ${parts.join("")} for one amount.`);
   }
-  return TRUNCATED.test(text) || scanNumber(text)?.readings.has(".") ? [text] : parts;
+  return isTruncated(text) || scanNumber(text)?.readings.has(".") ? [text] : parts;
 }
 
 /** Each row's cells in two columns. A total may have its name in any. */

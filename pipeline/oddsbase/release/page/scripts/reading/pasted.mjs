@@ -1,8 +1,8 @@
 // A pasted list, as texts for the deal's fields. It is read by the program's grammar for lines and
 // headed sheets, and both pass tests/readers/pasted.json.
 
-import { scanNumber, TRUNCATED } from "./amounts.mjs";
-import { NUMBER_IN_NAME, readPlayers } from "./players.mjs";
+import { isTruncated, scanNumber } from "./amounts.mjs";
+import { isNumbered, readPlayers } from "./players.mjs";
 import { readPrizes } from "./prizes.mjs";
 import { isNamed, refuse, rowsOf } from "./sheets.mjs";
 import { MAX_PLAYERS, MIN_PLAYERS } from "./table.mjs";
@@ -18,7 +18,7 @@ export function isList(pasted, takesName) {
   // `500 300 200` and `500,300,200` may be lists, but `1 250 000` and `1,250,500` are not.
   const groups = text.split(/[ ,]/);
   const isFalling = groups.length > 2 && groups.every((x, i) => !i || Number(x) <= groups[i - 1]);
-  return !groups.some((x) => TRUNCATED.test(x)) && (isFalling || /\d \d/.test(text));
+  return !groups.some((x) => isTruncated(x)) && (isFalling || /\d \d/.test(text));
 }
 
 /**
@@ -71,7 +71,7 @@ function namesAlone(rows) {
   const split = (row) => row.text.split(/[\t,;]/).map((text) => ({ row, name: text.trim() }));
   const players = rows.length > 1 ? rows.map((row) => ({ row, name: row.text })) : split(rows[0]);
   if (isNamed(players[0].name, "(player )?names?|players?")) players.shift();
-  const isName = ({ name }) => !NUMBER_IN_NAME.test(name) && !/[:=;|\t]|,\S/.test(name);
+  const isName = ({ name }) => !isNumbered({ name }) && !/[:=;|\t]|,\S/.test(name);
   return players.every(isName) && { players };
 }
 

@@ -2,41 +2,30 @@
 
 import {
   checkTotal,
+  isMoney,
   listedAmounts,
-  MONEY,
   readAmounts,
-  SUFFIX,
   scanNumber,
   sheetEntries,
   splitAmounts,
   totalOf,
 } from "./amounts.mjs";
-import { listedPrizes, ORDINAL, PLACE_COLUMN, PRIZE_HEADING, prizeLines } from "./prizes.mjs";
+import { listedPrizes, prizeLines } from "./prizes.mjs";
 import {
-  CURRENCY,
   columnOf,
   findSheet,
+  fullMatch,
   isLabel,
   isNamed,
   listRows,
   refuse,
   regex,
-  TOTAL,
 } from "./sheets.mjs";
 
-const CHIPS_COLUMN =
-  "((current|final|total) )?(stacks?( sizes?)?|chips|chip ?(counts?|stacks?))|amount of chips";
-// A later pattern counts only if no column fits an earlier one.
-const NAME_COLUMNS = ["players?|(player )?names?", "(nick|screen|user) ?name", "seat"];
-const HEADING = regex`^[#* ]*((place|rank|seat) )?((player|name) )?(${CHIPS_COLUMN})[:*]*$`;
-const NUMBERED_NAME = String.raw`(?:seat|player|stack) #?\d\d?\b`;
-export const NUMBER_IN_NAME = regex`^(?!${NUMBERED_NAME}$).*\b\d+(k|m|bb)?\b`;
-const RANK = String.raw`(?<rank>seat #?\d+\b|#\d+\b|\d+${ORDINAL}\b(?: place)?|\d+[.)](?!\d))(?:[\s.):,;|–—]|- )*|[-*•] `;
-const NAME = String.raw`(?<name>"[^"]*"|${NUMBERED_NAME}|(?:(?! - |,\S)[^:=;|\t–—])+?) *(?<link>[:=;|\t(\[–—]|, ?|- |\.{2,}| )\s*`;
-const AMOUNT = String.raw`(?<amount>'?(?:${CURRENCY} ?)?\.?\d[\d.,'’_ ]*?(?:e[-+]?\d+)?(?: ?(?:${SUFFIX}|${CURRENCY})){0,2})`;
-const ASIDE = String.raw` *[(\[](?:(?<blinds>[\d.,]+ ?(?:bb|big blind)s?)|[^()]*bounty[^()]*)[)\]]`;
-const LINE = regex`^(?!.{200}|.*\b\d+:\d\d\b)(?:${RANK})?(?:${NAME})??"?${AMOUNT}[".)\]]?(?:${ASIDE})?$`;
+const { CHIPS_COLUMN, NAME_COLUMNS, ORDINAL, PLACE_COLUMN, PRIZE_HEADING, TOTAL } = grammar;
 const REMEDY = "Write each player the same way, like Ann: 67.6M. Begin a remark with “# ”.";
+
+export const isNumbered = ({ name }) => regex`^${grammar.NUMBER_IN_NAME}`.test(name);
 
 /** The `players`, any `prizes` beside them, and the `columns` that go unused. */
 export function readPlayers(text, lines) {
@@ -72,12 +61,11 @@ function underHeader(sheet) {
 
 /** Lines like `[rank or seat] [name link] amount [(78 bb)]`, all alike, and perhaps a total. */
 function listedPlayers(lines) {
-  const seated = lines.filter(
-    (row) => !/^seat #?\d+\W+(empty|open|vacant)( seat)?\W*$/i.test(row.text),
-  );
-  const rows = listRows(seated, HEADING, regex`^(player|name) |${PRIZE_HEADING.source}`, REMEDY);
+  const seated = lines.filter((row) => !fullMatch(grammar.EMPTY_SEAT, row.text));
+  const mayBeHeader = `^(player|name) |^${PRIZE_HEADING}$`;
+  const rows = listRows(seated, grammar.CHIPS_HEADING, mayBeHeader, REMEDY);
   const entries = withRanks(rows).map((text, i) => {
-    const found = LINE.exec(text.replaceAll("**", ""))?.groups;
+    const found = fullMatch(grammar.PLAYER_LINE, text.replaceAll("**", ""))?.groups;
     if (!found) refuse(rows[i], `is not a player and one amount. ${REMEDY}`);
     const { rank = "", link = "", name = /^seat/i.test(text) ? rank : "" } = found;
     return { ...found, row: rows[i], rank, link, name: name.replace(/^"+|"+$/g, "") };
@@ -108,17 +96,16 @@ function withRanks(rows) {
 function checkLines(players) {
   const forms = players.map(({ rank, link, blinds, amount }) => {
     const marks = [rank.replace(regex`\d+${ORDINAL}?`, "0"), link.replace(/[–—]/, "-")[0]];
-    return String([marks, !blinds, MONEY.test(amount)]).toLowerCase();
+    return String([marks, !blinds, isMoney(amount)]).toLowerCase();
   });
   const [usual, link] = [forms[forms[1] === forms.at(-1) ? 1 : 0], players[0]?.link];
-  const isNumbered = ({ name }) => NUMBER_IN_NAME.test(name);
   // `Ann 12 500` may be two columns. `Bo 830 000` in the same list shows that it isn't.
   const maySplit = /^[ ,]$/.test(link) && !players.some((x) => x.amount.includes(`${link}0`));
   players.forEach(({ row, rank, name, amount, blinds }, i) => {
     const refuseIf = (isSo, cause) => isSo && refuse(row, `${cause}. ${REMEDY}`);
     refuseIf(forms[i] !== usual, "is not written like the other lines");
     const isPlace = regex`\d${ORDINAL}`.test(rank) && !name;
-    refuseIf(isPlace || (MONEY.test(amount) && /^#?\d/.test(rank) && !blinds), "may be a prize");
+    refuseIf(isPlace || (isMoney(amount) && /^#?\d/.test(rank) && !blinds), "may be a prize");
     const inName = isNumbered({ name }) && (/^[ ,([]/.test(link) || players.every(isNumbered));
     const inAmount = (maySplit ? regex`\d${link}\d` : /^\d+,\d{4}/).test(amount);
     refuseIf(inName || inAmount, "may have two numbers");
@@ -148,6 +135,8 @@ function checked(listed, separator, anyName) {
     (x, i) => x.name && players.findIndex((y) => y.name === x.name) < i,
   );
   if (repeats.length > anyName) refuse(repeats[0].row, "is listed twice. Keep one list.");
+  const places = players.filter(({ name }) => isNamed(name, grammar.PLACE_NAME));
+  if (places[1] && places.length < players.length) refuse(places[0].row, "may be a prize.");
   players.forEach(({ row, name, value }, i) => {
     const isLast = i > 0 && i === players.length - 1;
     if ((isLast || !i) && isSummary(value, players.toSpliced(i, 1), isLast ? 3 : 4)) {

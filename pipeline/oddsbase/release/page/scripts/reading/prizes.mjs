@@ -2,34 +2,17 @@
 
 import {
   checkTotal,
+  isMoney,
+  isTruncated,
   listedAmounts,
-  MONEY,
   readAmounts,
   scanNumber,
   sheetEntries,
   splitAmounts,
-  TRUNCATED,
 } from "./amounts.mjs";
-import {
-  CURRENCY,
-  columnOf,
-  findSheet,
-  isNamed,
-  listRows,
-  refuse,
-  regex,
-  TOTAL,
-} from "./sheets.mjs";
+import { columnOf, findSheet, fullMatch, isNamed, listRows, refuse, regex } from "./sheets.mjs";
 
-export const ORDINAL = "(?:st|nd|rd|th)";
-export const PLACE_COLUMN = "places?|position|pos|rank|finish|#";
-const PRIZE_COLUMN = "prizes?( money)?|pay ?outs?|winnings";
-export const PRIZE_HEADING = regex`^(?!.{80}|.*(chip|stack))((${PLACE_COLUMN})\W+)?[a-z #*]*\b(${PRIZE_COLUMN}|^amount)( structure| \(${CURRENCY}\))?\W*$`;
-const POOL = `${TOTAL}|(total )?(prize ?)?pool|total prizes`;
-// The spaced dash of `1st - 5,000` doesn't begin a range of places.
-const PLACES = String.raw`(?:[-*•] |[#=]|t-?|place )?(?<first>\d{1,4})${ORDINAL}?(?:(?! - \d+(?:[.,]\d| \d{3}\b)) ?(?:[-–—]|to) ?(?<last>\d{1,4})${ORDINAL}?)?(?: place| prize)?`;
-const LINE = regex`^(?!.{200}|\d+ ?[x×*]|\d+,\d{4,},)(?<name>${PLACES}|[a-z ]+(?<! ))(?:[\s:=;|,)–—]|-(?!\d)|(?<!\s)-|\.(?!\d))+(?<amount>.*?\d.*?)(?: each)?(?: \([\d.,]+ ?%\))?$`;
-const NEXT_PLACE = regex`(?<=[\w%€$£).])(?<!to)[\s,;/|]+(?=\d+${ORDINAL}\b)`;
+const { ORDINAL, PLACE_COLUMN, PLACES, POOL, PRIZE_COLUMN, PRIZE_HEADING } = grammar;
 const REMEDY = "Write a line for each place, like 1st: 50,000.";
 
 /** The `prizes` in a text with these `rows`, and the `columns` that go unused. */
@@ -47,9 +30,9 @@ export function prizeLines(rows) {
   let isListed = false;
   const found = rows.filter((row) => {
     const [{ name, amount }] = entriesOf(row);
-    const [hasMoney, isPlace] = [MONEY.test(amount), regex`^(${PLACES}|)$`.test(name)];
+    const [hasMoney, isPlace] = [isMoney(amount), regex`^(${PLACES}|)$`.test(name)];
     const fits = scanNumber(amount) && (isPlace || (hasMoney && isNamed(name, POOL)));
-    isListed = PRIZE_HEADING.test(row.text) || (isListed && fits);
+    isListed = fullMatch(PRIZE_HEADING, row.text) || (isListed && fits);
     return isListed || (fits && hasMoney && regex`\d${ORDINAL}`.test(name));
   });
   const entries = found.flatMap((row) => (row.hasDigit ? entriesOf(row) : []));
@@ -59,7 +42,7 @@ export function prizeLines(rows) {
 /** From lines that are all amounts, or all places with their amounts. */
 export function listedPrizes(lines) {
   // Any word above bare amounts may stand for one, or make the first a total.
-  const doubtful = lines.some((row) => scanNumber(row.text)) ? /./ : /(?!)/;
+  const doubtful = lines.some((row) => scanNumber(row.text)) ? "." : "(?!)";
   const rows = listRows(lines, PRIZE_HEADING, doubtful, REMEDY);
   // Prizes fall, so `1,500` over `2,300` are places and their prizes.
   const isNumbered = rows[1] && rows.every((row, i) => regex`^${i + 1}\b`.test(row.text));
@@ -76,8 +59,8 @@ export function listedPrizes(lines) {
 /** The prizes on a line, of which `1st - $500, 2nd - $300` has two. */
 function entriesOf(row, isNumbered) {
   const text = row.text.replaceAll('"', "").replace(regex`^(${PRIZE_COLUMN}): *(?=\S)`, "");
-  return text.split(NEXT_PLACE).map((amount) => {
-    const found = scanNumber(amount) && !isNumbered ? null : LINE.exec(amount);
+  return text.split(regex`${grammar.NEXT_PLACE}`).map((amount) => {
+    const found = scanNumber(amount) && !isNumbered ? null : fullMatch(grammar.PRIZE_LINE, amount);
     return { row, name: "", amount, ...found?.groups };
   });
 }
@@ -97,7 +80,7 @@ function byPlace(entries, top, separator) {
   const prizes = listedAmounts([...paid, ...totals], "prize", separator);
   const sums = prizes.splice(paid.length);
   prizes.forEach(({ row, amount, value }, i) => {
-    if (TRUNCATED.test(amount)) refuse(row, "is not a whole prize. Check how it begins.");
+    if (isTruncated(amount)) refuse(row, "is not a whole prize. Check how it begins.");
     if (value > prizes[i - 1]?.value) refuse(row, `is more than the prize before it. ${REMEDY}`);
   });
   for (const total of sums) checkTotal(total, prizes);

@@ -1,17 +1,13 @@
 // Pasted text as lines, or as rows of cells under a header, as in readers/sheets.py.
+// The global `grammar` has the constants of readers/grammar.py: see bundle.py.
 
-export const CURRENCY = "(?:(?:us|ca?|au?|r|t)?[$€£¥₹]|usd|eur|gbp|cad|aud|chf)";
-export const TOTAL =
-  "((grand|sub|chips?) ?)?(totals?|sum|summe|gesamt|totale|totaal|suma)( ([0-9]+|of|all|chips?|stacks?|players|count|in play))*|all players|chips in play";
-// These words only ever cause a refusal, so a word too many loses no player.
-const LABEL_WORD =
-  /\b((blind|ante|level|bet|stake|pot|prize|payout|place|buy ?in|rebuy|add ?on|total|stack)s?|(prize)?pool|bount(y|ies)|entries|entrants|runners|players|remaining|left|average|avg|mean|chips|chip lead\w*|bubble|min ?cash|paid|rake|fee|gtd|guaranteed?|starting|event|tournament|hands?|table|round|break|page|updated|time|date|year|week|season|\w*day|[sb]b$)\b/;
-const NO_AMOUNT =
-  /^(n\/?a|–|null|none|nan|\\n)$|(\bin |\()(thousands|millions|big blinds|bbs?|k)\b/i;
+const NO_AMOUNT = /^(n\/?a|–|null|none|nan|\\n)$/i;
 
 /** A template as a regular expression that ignores case. */
 export const regex = (...template) => new RegExp(String.raw(...template), "iu");
-export const isNamed = (name, pattern) => regex`^(${pattern})$`.test(plainName(name));
+export const search = (pattern, text) => regex`${pattern}`.exec(text);
+export const fullMatch = (pattern, text) => regex`^(?:${pattern})$`.exec(text);
+export const isNamed = (name, pattern) => Boolean(fullMatch(pattern, plainName(name)));
 
 /** Throws a SyntaxError that quotes the line. */
 export function refuse({ line, text }, cause) {
@@ -65,7 +61,7 @@ export function columnOf({ header }, ...patterns) {
 
 /** The rows that have a digit, in a list with no header. Titles may stand above a `heading`. */
 export function listRows(rows, heading, doubtful, remedy) {
-  const start = rows.findIndex((row) => heading.test(row.text));
+  const start = rows.findIndex((row) => fullMatch(heading, row.text));
   const data = rows.filter((row, i) => i >= start && row.hasDigit);
   const [first, last] = [data[0], data.at(-1)];
   const signs = ({ text }) => text.replace(/:+$/, "").match(/[;|\t:]|, ?/g) ?? [];
@@ -76,14 +72,13 @@ export function listRows(rows, heading, doubtful, remedy) {
     const isTitle = row.hasDigit && row.line < first.line;
     if (isTitle && isAlike(row) && !isLabel(row.text)) refuse(row, `may be data. ${remedy}`);
     const isAmong = first.line < row.line && row.line <= last.line + 1;
-    if (!row.hasDigit && (isAmong || NO_AMOUNT.test(row.text))) {
-      refuse(row, `has no amount. ${remedy}`);
-    }
+    const isFiller = NO_AMOUNT.test(row.text) || search(grammar.UNIT_IN_WORDS, row.text);
+    if (!row.hasDigit && (isAmong || isFiller)) refuse(row, `has no amount. ${remedy}`);
   }
   const title = rows[rows.indexOf(first) - 1];
   const mayBeHeader = (row) =>
-    doubtful.test(row.text) || signs(row).some((sign) => signs(first).includes(sign));
-  if (title && !heading.test(title.text) && mayBeHeader(title)) {
+    search(doubtful, row.text) || signs(row).some((sign) => signs(first).includes(sign));
+  if (title && !fullMatch(heading, title.text) && mayBeHeader(title)) {
     refuse(title, `is neither data nor a known header. ${remedy}`);
   }
   return data;
@@ -92,13 +87,13 @@ export function listRows(rows, heading, doubtful, remedy) {
 /** Whether this may name another figure than a stack, as `Level` and `Next jump` do. */
 export function isLabel(fullName) {
   const name = fullName.replace(/ *\(.*\)|^stack \d\d?$/i, "");
-  return /^\p{Lu}.* \p{Ll}+$/u.test(name) || LABEL_WORD.test(plainName(name));
+  return /^\p{Lu}.* \p{Ll}+$/u.test(name) || search(grammar.LABEL_WORD, plainName(name));
 }
 
 /** Lower-case words without punctuation or currency: `Chip_Count ($)` is `chip count`. */
 function plainName(name) {
   const words = name.normalize("NFKC").replace(/([a-z])(?=[A-Z][a-z])/g, "$1 ");
-  const bare = words.toLowerCase().replace(regex`[ (]${CURRENCY}\)?$|\(chips\)$`, "");
+  const bare = words.toLowerCase().replace(regex`[ (]${grammar.CURRENCY}\)?$|\(chips\)$`, "");
   const spaced = bare.replaceAll("%", " percent").replace(/[^\p{L}\p{N}]+/gu, " ");
   return spaced.trim() || bare;
 }
