@@ -1,4 +1,4 @@
-"""The build flow: plan, solve each partition, commit, verify and publish, as `steps.py` says."""
+"""The build flow: plan, solve each partition, commit, verify and publish. See `steps.py`."""
 
 from pathlib import Path
 
@@ -52,5 +52,5 @@ def build(
         settings = read_settings(flags)
     runner.record_parameters(parameters_of(settings))
     run = build_dataset(settings, runner)
-    post_summary(runner.said if settings.dry_run else [*runner.said, run.summary])
+    post_summary(runner.messages if settings.dry_run else [*runner.messages, run.summary])
     return run

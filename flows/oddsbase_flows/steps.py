@@ -23,18 +23,18 @@ from oddsbase_flows.runtime.workers import Runner, worker_count
 def build_dataset(settings: Settings, runner: Runner) -> Run:
     folder, started = settings.folder, runner.workers.started
     if settings.dry_run:
-        runner.say(*preview(settings, runner.call(plan, settings)))
+        runner.report(*preview(settings, runner.call(plan, settings)))
         return Run.ending_now(started, "idle")
     with logging_failure(folder, started), closing(runner.workers):
         resumed = finish_commit(folder)
         planned = runner.call(plan, settings, started)
-        runner.say(*planned.notices)
+        runner.report(*planned.notices)
         staged = solve(settings, planned, runner) if planned.jobs else []
         changed = runner.call(Plan.commit, planned, staged) or resumed
         if settings.verify:
             runner.call(verify, settings, planned)
         if settings.publish:
-            runner.say(*runner.call(publish, settings))
+            runner.report(*runner.call(publish, settings))
         tables = read_manifest(folder).tables.values()
         run = Run.ending_now(
             started,
@@ -66,7 +66,7 @@ def plan(settings: Settings, started: float = math.inf) -> Plan:
 def solve(settings: Settings, planned: Plan, runner: Runner) -> list[FileEntry]:
     """Solve every job, and return the files that they have staged."""
     solved, staged = runner.start_jobs(settings, planned), []
-    runner.say(f"Solving {planned.work_text}.")
+    runner.report(f"Solving {planned.work_text}.")
     with ShownProgress().track("Solving", planned.seconds) as advance, closing(solved):
         for number, (job, files) in enumerate(solved, 1):
             advance(job.seconds, f"[{number}/{len(planned.jobs)}] {job.name}")
@@ -77,7 +77,7 @@ def solve(settings: Settings, planned: Plan, runner: Runner) -> list[FileEntry]:
 def verify(settings: Settings, planned: Plan) -> None:
     """Read the new files back and check their rows. The plan has checked the others."""
     folder = settings.folder
-    found = check_dataset(folder, read_manifest(folder), settings.plugin, checked=planned.sound)
+    found = check_dataset(folder, read_manifest(folder), settings.plugin, checked=planned.intact)
     for fault in found.faults:
         raise OddsbaseError(f"{fault.path} failed its check ({fault.problem}). Build again.")
 

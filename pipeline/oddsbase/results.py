@@ -34,7 +34,7 @@ class Result:
         return [_fields(self)] if self._rows is None else [row.copy() for row in self._rows]
 
     def _shown_as(self, rows: list[Record], rounding: Rounding = UNROUNDED) -> Self:
-        """These are no fields, so `dataclasses.asdict` and `==` don't see them."""
+        """These aren't dataclass fields, so `dataclasses.asdict` and `==` don't see them."""
         vars(self).update(_rows=rows, _rounding=rounding)
         return self
 

@@ -34,7 +34,7 @@ def exact_probability(value: Number) -> Fraction:
     return chance
 
 
-def shown(value: Fraction | None, exact: bool = False) -> Fraction | float | None:
+def for_display(value: Fraction | None, exact: bool = False) -> Fraction | float | None:
     """A float, unless fractions are asked for or the value is beyond a float's range."""
     if value is None or exact:
         return value
@@ -42,7 +42,7 @@ def shown(value: Fraction | None, exact: bool = False) -> Fraction | float | Non
     return float(value) if fits else value
 
 
-def whole(value: object, what: str, low: int, high: int) -> int:
+def checked_int(value: object, what: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"The {what} must be a whole number from {low:,} to {high:,}.")
     return int(value)

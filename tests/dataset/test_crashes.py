@@ -21,7 +21,7 @@ import pytest
 
 import oddsbase
 from oddsbase.cli.main import run
-from oddsbase.dataset.runs import holding
+from oddsbase.dataset.runs import locked
 from oddsbase.tables.tower3 import state_count
 
 pytestmark = pytest.mark.slow
@@ -212,7 +212,7 @@ def test_a_killed_build_leaves_no_worker_and_loses_no_finished_file(
 
 
 def test_a_second_build_is_refused_with_the_holder_named(cli, processes):
-    with holding(DATA, "build"):
+    with locked(DATA, "build"):
         result = processes.run(*BUILD, 10)
         holder = json.loads(Path("data/.work/holder.json").read_text())
     assert result.code == 75

@@ -125,7 +125,7 @@ def test_damage_that_keeps_the_size_and_times_is_mended_once_verify_names_it(cli
     before, victim = contents(DATA), min(DATA.glob("tower3/*"))
     victim.write_bytes(victim.read_bytes()[::-1])
     files = read_manifest(DATA).files
-    stamps.record_sound(DATA, stamps.stamps_of(DATA, files))  # as a decaying disk leaves it
+    stamps.record_intact(DATA, stamps.stamps_of(DATA, files))  # as a decaying disk leaves it
     assert not build(30)["changed"]
     assert victim.name in cli.refused("verify", code=1)
     assert build(30)["files_repaired"] == 1

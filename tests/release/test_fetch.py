@@ -8,7 +8,7 @@ import pytest
 
 import oddsbase
 from oddsbase.dataset.manifest import Coverage, FileEntry, read_manifest
-from oddsbase.dataset.runs import holding
+from oddsbase.dataset.runs import locked
 from oddsbase.release.fetch import _files_with_totals
 
 pytestmark = pytest.mark.slow
@@ -209,7 +209,7 @@ def test_bad_requests_are_refused_and_leave_nothing(cli, serve, wide_site):
             "fetch", f"http://127.0.0.1:{silent.getsockname()[1]}", code=1
         )
     assert not os.listdir()
-    with holding(Path("data"), "build"):
+    with locked(Path("data"), "build"):
         cli.refused("fetch", url, code=75)
 
 

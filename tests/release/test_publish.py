@@ -13,7 +13,7 @@ from cffconvert import Citation
 
 import oddsbase
 from oddsbase.dataset.manifest import read_manifest
-from oddsbase.dataset.runs import holding
+from oddsbase.dataset.runs import locked
 from oddsbase.files import sha256_of
 from oddsbase.sql.definitions import named_queries, public_macros, views
 from oddsbase.tables.registry import all_tables
@@ -193,7 +193,7 @@ def test_a_folder_that_would_be_spoilt_is_refused(cli, small):
     for target in "data", "data/dice", "blog", "blog/index.html", "site/v1", "site/v1/csv":
         assert target in cli.refused("publish", target)
     assert snapshot(".") == before
-    with holding(Path("site"), "publish"):
+    with locked(Path("site"), "publish"):
         assert "oddsbase publish" in cli.refused("publish", "site", code=75)
 
 
@@ -250,7 +250,7 @@ def test_an_edited_file_keeps_its_version_and_its_archive(cli, small):
 
 
 def test_a_run_whose_publishing_fails_is_a_failed_run(cli, grow):
-    with holding(Path("site"), "publish"):
+    with locked(Path("site"), "publish"):
         assert cli("build", "--no-prefect", "--only", "dice", "--publish", "site").code == 75
     assert cli("status").code == 1
     grow("dice", options=["--publish", "site"])

@@ -122,7 +122,7 @@ def test_a_file_that_verify_has_named_is_hashed_whatever_its_times(cli, build):
     build(10)
     flip_a_byte(next(Path("data/tower3").iterdir()))
     files = source.read_manifest(Path("data")).files
-    stamps.record_sound(Path("data"), stamps.stamps_of(Path("data"), files))  # a decaying disk
+    stamps.record_intact(Path("data"), stamps.stamps_of(Path("data"), files))  # a decaying disk
     cli.refused("verify", code=1)
     assert "SHA-256" in cli.refused("sql", LOOK_UP, code=1)
 

@@ -112,11 +112,11 @@ class Runner:
 
     def __init__(self, workers: Workers | None = None) -> None:
         self.workers = workers or Workers()
-        self.said: list[str] = []
+        self.messages: list[str] = []
 
-    def say(self, *sentences: str) -> None:
+    def report(self, *sentences: str) -> None:
         for sentence in sentences:
-            self.said.append(sentence)
+            self.messages.append(sentence)
             notice(sentence)
 
     def call(self, step: Callable[..., R], *arguments: object) -> R:

@@ -9,7 +9,7 @@ from typing import Literal
 from oddsbase.chance.odds import Ratio, event_odds, parse_ratio, ratio_text
 from oddsbase.errors import InputError
 from oddsbase.results import Record, Result
-from oddsbase.values import Number, exact, exact_probability, shown
+from oddsbase.values import Number, exact, exact_probability, for_display
 
 Verdict = Literal["fair", "favorable", "unfair"]
 Outcomes = dict[str, Fraction]
@@ -53,12 +53,12 @@ class Bet(Result):
         nets = [net for net, _ in self.winnings]
         return [
             {
-                "probability": shown(self.probability, exact),
-                "mean": shown(self.mean, exact),
-                "variance": shown(self.variance, exact),
+                "probability": for_display(self.probability, exact),
+                "mean": for_display(self.mean, exact),
+                "variance": for_display(self.variance, exact),
                 "verdict": self.verdict,
-                "if_won": shown(max((net for net in nets if net > 0), default=None), exact),
-                "if_lost": shown(min((net for net in nets if net < 0), default=None), exact),
+                "if_won": for_display(max((net for net in nets if net > 0), default=None), exact),
+                "if_lost": for_display(min((net for net in nets if net < 0), default=None), exact),
             }
         ]
 

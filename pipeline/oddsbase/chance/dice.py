@@ -14,7 +14,7 @@ from oddsbase.chance.kept_dice import highest_total
 from oddsbase.errors import InputError
 from oddsbase.notation import fraction_text
 from oddsbase.results import Record, Result
-from oddsbase.values import Number, exact, exact_probability, shown, whole
+from oddsbase.values import Number, checked_int, exact, exact_probability, for_display
 
 MAX_VALUES = 100_000
 MAX_FACE = 10**9
@@ -64,7 +64,9 @@ class Die(Result):
     name: str = field(compare=False)
 
     def __post_init__(self) -> None:
-        values = [whole(value, "value of a face", -MAX_FACE, MAX_FACE) for value, _ in self.faces]
+        values = [
+            checked_int(value, "value of a face", -MAX_FACE, MAX_FACE) for value, _ in self.faces
+        ]
         if values != sorted(set(values)):
             raise InputError("A die's values must be in rising order. Use Die.weighted.")
         exactly = all(isinstance(p, Fraction | int) and p > 0 for _, p in self.faces)
@@ -74,7 +76,7 @@ class Die(Result):
     @classmethod
     def fair(cls, sides: int) -> "Die":
         """The die on which 1 to `sides` are equally likely."""
-        chance = Fraction(1, whole(sides, "number of sides", 1, MAX_VALUES))
+        chance = Fraction(1, checked_int(sides, "number of sides", 1, MAX_VALUES))
         return cls(tuple((value, chance) for value in range(1, sides + 1)), f"d{sides}")
 
     @classmethod
@@ -83,7 +85,7 @@ class Die(Result):
         if not isinstance(weights, Mapping) or len(weights) > MAX_VALUES:
             raise InputError(f"A die needs a weight for each value, and at most {MAX_VALUES:,}.")
         shares = sorted(
-            (whole(value, "value of a face", -MAX_FACE, MAX_FACE), exact(weight, "weight"))
+            (checked_int(value, "value of a face", -MAX_FACE, MAX_FACE), exact(weight, "weight"))
             for value, weight in weights.items()
         )
         total = sum(share for _, share in shares)
@@ -140,9 +142,9 @@ class Die(Result):
         return [
             {
                 "value": value,
-                "probability": shown(chance, exact),
-                "at_most": shown(Fraction(so_far, cases), exact),
-                "at_least": shown(Fraction(cases - so_far + own, cases), exact),
+                "probability": for_display(chance, exact),
+                "at_most": for_display(Fraction(so_far, cases), exact),
+                "at_least": for_display(Fraction(cases - so_far + own, cases), exact),
             }
             for (value, chance), own, so_far in zip(self.faces, ways, accumulate(ways), strict=True)
         ]
@@ -189,11 +191,11 @@ def _term(text: str, whole_text: str) -> tuple[int, Die]:
     sign, text = (-1, text[1:].strip()) if re.match(_MINUS_DIE, text) else (1, text)
     repeated = _REPEATED.fullmatch(text)
     count, single = (int(repeated[1]), repeated[2]) if repeated else (1, text)
-    count = whole(count, "number of dice", 1, MAX_DICE)
+    count = checked_int(count, "number of dice", 1, MAX_DICE)
     if not (keep := _KEEP.fullmatch(single)):
         return sign * count, _single(single, whole_text)
     die, how, some = _single(keep[1], whole_text), keep[2], int(keep[3] or 1)
-    kept = whole(some if how[0] == "k" else count - some, "number of dice kept", 1, count)
+    kept = checked_int(some if how[0] == "k" else count - some, "number of dice kept", 1, count)
     up = -1 if how in ("kl", "dh") else 1
     ways = {up * value: n for (value, _), n in zip(die.faces, die._ways()[0], strict=True)}
     totals = {up * total: n for total, n in highest_total(ways, count, kept).items()}

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 from oddsbase.errors import InputError, one_of
 from oddsbase.notation import amount_text, fraction_text
 from oddsbase.results import Record, Result
-from oddsbase.values import Number, exact, exact_probability, shown
+from oddsbase.values import Number, exact, exact_probability, for_display
 
 Form = Literal["probability", "for", "against", "decimal", "american"]
 Ratio = Number | tuple[Number, Number]
@@ -56,11 +56,11 @@ class Odds(Result):
     def _records(self, exact: bool = False) -> list[Record]:
         return [
             {
-                "probability": shown(self.probability, exact),
+                "probability": for_display(self.probability, exact),
                 "odds_for": ratio_text(self.odds_for),
                 "odds_against": ratio_text(self.odds_against),
-                "decimal": shown(self.decimal, exact),
-                "american": shown(self.american, exact),
+                "decimal": for_display(self.decimal, exact),
+                "american": for_display(self.american, exact),
                 "probability_exact": self.probability,
             }
         ]

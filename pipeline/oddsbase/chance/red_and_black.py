@@ -9,7 +9,7 @@ from typing import Literal
 from oddsbase.errors import InputError, one_of
 from oddsbase.markov.exact import expected_rewards
 from oddsbase.results import Result
-from oddsbase.values import Number, exact_probability, whole
+from oddsbase.values import Number, checked_int, exact_probability
 
 Strategy = Literal["timid", "bold"]
 
@@ -35,8 +35,8 @@ def red_and_black(fortune: int, target: int, *, p: Number, strategy: Strategy) -
 
     Timid play bets 1. Bold play bets all that it has, or all that it needs if that is less.
     """
-    target = whole(target, "target", 1, MAX_TARGET)
-    fortune = whole(fortune, "fortune", 0, target)
+    target = checked_int(target, "target", 1, MAX_TARGET)
+    fortune = checked_int(fortune, "fortune", 0, target)
     strategy = one_of("strategy", strategy, STAKES)
     chance = exact_probability(p)
     if target * log10(chance.denominator) > MAX_DIGITS:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from oddsbase.chance.dice import Die, as_die
 from oddsbase.errors import InputError, one_of
 from oddsbase.results import Record, Result
-from oddsbase.values import shown, whole
+from oddsbase.values import checked_int, for_display
 
 Method = Literal["ceiling", "quantile", "rejection"]
 
@@ -37,7 +37,7 @@ class Throws(Result):
         for row, times in zip(rows, self.counts.values(), strict=True):
             row |= {"count": times, "frequency": times / runs}
         if self._using:
-            mean = shown(mean_throws(self._die, using=self._using), exact)
+            mean = for_display(mean_throws(self._die, using=self._using), exact)
             rows = [r | {"mean_throws": mean, "observed_throws": self.throws / runs} for r in rows]
         # The cumulative chances go last, so that a count stands beside its probability.
         last = ("at_most", "at_least")
@@ -57,8 +57,8 @@ def simulate_die(
     A fair die is thrown as ⌈nU⌉, and any other by its quantile function. With `using`, one fair
     die is made from throws of another, by rejection.
     """
-    die, runs = as_die(die), whole(runs, "number of throws", 1, MAX_THROWS)
-    random = np.random.default_rng(whole(seed, "seed", 0, 2**128))
+    die, runs = as_die(die), checked_int(runs, "number of throws", 1, MAX_THROWS)
+    random = np.random.default_rng(checked_int(seed, "seed", 0, 2**128))
     method = method or ("rejection" if using else "ceiling" if die.is_fair else "quantile")
     method = one_of("method", method, get_args(Method))
     if (method == "rejection") != (using is not None):

@@ -11,7 +11,7 @@ from oddsbase.options import option
 from oddsbase.output.rounding import TABLE_DIGITS
 from oddsbase.progress import notice
 from oddsbase.results import Record
-from oddsbase.values import shown
+from oddsbase.values import for_display
 
 ExactOption = Annotated[bool, option(None, "Print fractions.")]
 DieArgument = Annotated[
@@ -91,7 +91,9 @@ def bet(
     for note in filter(None, [odds and event_note(odds), payout_note(pays)]):
         notice(note)
     if distribution:
-        cases = ((shown(amount, exact), shown(p, exact)) for amount, p in wager.winnings)
+        cases = (
+            (for_display(amount, exact), for_display(p, exact)) for amount, p in wager.winnings
+        )
         output.rows(["winnings", "probability"], cases)
     else:
         output.records(wager._records(exact))
@@ -125,13 +127,13 @@ def dice(
     rows: list[Record]
     if summary:
         span = {"die": thrown.name, "lowest": thrown.faces[0][0], "highest": thrown.faces[-1][0]}
-        mean, variance = shown(thrown.mean, exact), shown(thrown.variance, exact)
+        mean, variance = for_display(thrown.mean, exact), for_display(thrown.variance, exact)
         rows = [{**span, "mean": mean, "variance": variance}]
     else:
         rows = thrown._records(exact)
     if using is not None:
         from oddsbase.chance.throws import mean_throws
 
-        mean = shown(mean_throws(thrown, using=using), exact)
+        mean = for_display(mean_throws(thrown, using=using), exact)
         rows = [row | {"mean_throws": mean} for row in rows]
     output.records(rows)

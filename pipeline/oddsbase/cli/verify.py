@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from oddsbase.cli.output import Output
-from oddsbase.dataset.checks.checker import Findings
+from oddsbase.dataset.checks.checker import CheckResult
 from oddsbase.errors import OddsbaseError
 from oddsbase.options import option
 from oddsbase.phrases import counted
@@ -26,8 +26,8 @@ def verify(
     --data may also be a release's folder, address or zip, or one Parquet file.
     """
     settings = options.resolve()
-    verdict = verify_data(settings.data, settings.plugin, prove, ShownProgress())
-    found, faults = verdict.findings, verdict.findings.faults
+    result = verify_data(settings.data, settings.plugin, prove, ShownProgress())
+    found, faults = result.checks, result.checks.faults
     if prove:
         _show_proofs(found, output)
         for fault in faults:
@@ -35,19 +35,19 @@ def verify(
     elif faults or not output.is_plain_table:
         output.rows(["file", "problem"], faults)
     else:
-        tables = verdict.manifest.tables.items()
+        tables = result.manifest.tables.items()
         rows = [(name, len(table.files), table.rows, table.coverage) for name, table in tables]
         output.rows(["table_name", "files", "rows", "coverage"], rows)
     if faults:
         bad = counted(len({fault.path for fault in faults}), "bad file")
-        raise OddsbaseError(f"{bad}, the first {faults[0].path}. {verdict.remedy}")
-    notice(f"{verdict.success}, and every invariant and equation holds.")
+        raise OddsbaseError(f"{bad}, the first {faults[0].path}. {result.remedy}")
+    notice(f"{result.success}, and every invariant and equation holds.")
     _show_worst(found, prove)
     if unchecked := ", ".join(found.unchecked):
         notice(f"The rows of {unchecked} weren't checked: that needs their --plugin.")
 
 
-def _show_proofs(found: Findings, output: Output) -> None:
+def _show_proofs(found: CheckResult, output: Output) -> None:
     proofs = [proof for name, proof in found.proofs.items() if name not in found.unchecked]
     rows = ([getattr(p, name) for name in _PROOF_COLUMNS] for p in proofs if p.error_kind)
     output.rows(_PROOF_COLUMNS, rows)
@@ -58,7 +58,7 @@ def _show_proofs(found: Findings, output: Output) -> None:
             notice(f"These columns of {p.table_name} are checked, but have no proof: {columns}.")
 
 
-def _show_worst(found: Findings, prove: bool) -> None:
+def _show_worst(found: CheckResult, prove: bool) -> None:
     reports = (report for report in found.reports if report.is_proof == prove)
     if sizes := [(r.worst, r.file.table) for r in reports if r.worst and r.worst.size]:
         (worst, table), what = max(sizes), "error is at most" if prove else "residual is"

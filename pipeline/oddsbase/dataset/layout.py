@@ -143,5 +143,5 @@ def refuse_if_published(folder: Path) -> None:
 
 
 def _write_targets(path: Path) -> set[Path]:
-    """Where a write to this path may land: as it is spelt, and through its links."""
+    """The path as it is written, and with its symbolic links followed."""
     return {Path(os.path.abspath(path)), path.parent.resolve() / path.name, path.resolve()}

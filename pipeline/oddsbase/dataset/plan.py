@@ -13,7 +13,7 @@ from oddsbase.dataset.layout import MARKER, SET_ASIDE, STAGING, staged_path
 from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest, TableEntry, manifest_if_any
 from oddsbase.dataset.parquet import fingerprint, recognise, tables_from_footers
 from oddsbase.dataset.stage import Job
-from oddsbase.dataset.stamps import Stamps, record_sound, stamps_of, suspects, unchanged
+from oddsbase.dataset.stamps import Stamps, record_intact, stamps_of, suspects, unchanged
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import require_space
 from oddsbase.phrases import counted, size_text
@@ -42,7 +42,7 @@ class Plan:
     faults: Sequence[Fault]
     strays: Sequence[str]
     """Files in the tables' folders that are neither listed nor of use."""
-    sound: Stamps
+    intact: Stamps
     """The listed files that have no fault, with their stamps from before they were checked."""
     notices: Sequence[str]
     """All that the build will repair, delete, move or leave out, for saying before it begins."""
@@ -98,7 +98,7 @@ class Plan:
             commit(self.folder, manifest, {file.path for file in self.superseded} - aside, aside)
         clear_staging(self.folder)
         now = stamps_of(self.folder, manifest.files)
-        record_sound(self.folder, {path: self.sound.get(path, now[path]) for path in now})
+        record_intact(self.folder, {path: self.intact.get(path, now[path]) for path in now})
         return changed
 
 
@@ -125,8 +125,8 @@ def make_plan(
     found = _recognised(folder / path for path in others)
     staging = (folder / STAGING).glob("*/*.staged")
     staged = _recognised(sorted(path for path in staging if path.stat().st_mtime < started))
-    sound = [file for file in listed.files if file.path not in bad]
-    ready = {file.fingerprint: file for file in (*staged, *found, *sound)}
+    intact = [file for file in listed.files if file.path not in bad]
+    ready = {file.fingerprint: file for file in (*staged, *found, *intact)}
     # The files whose totals and games must stay. Without a manifest, those are the files found.
     held = [] if prune else list(_as_built(folder, listed, tables, bad)) if before else found
     damaged = {path.partition("/")[0] for path in bad}
@@ -183,7 +183,7 @@ def make_plan(
         superseded=superseded,
         faults=faults,
         strays=strays,
-        sound={path: stamp for path, stamp in stamps.items() if path not in bad},
+        intact={path: stamp for path, stamp in stamps.items() if path not in bad},
         notices=notices,
     )
 

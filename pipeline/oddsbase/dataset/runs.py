@@ -61,7 +61,7 @@ class Run:
         return f"{work} in {time_text(self.seconds)}. The dataset has {holds}."
 
 
-class _Holder(NamedTuple):
+class _LockHolder(NamedTuple):
     """Who holds the lock. A record that outlasts its process shows that it was killed."""
 
     command: str
@@ -78,7 +78,7 @@ class _Holder(NamedTuple):
 
 
 @contextmanager
-def holding(folder: Path, command: str) -> Iterator[None]:
+def locked(folder: Path, command: str) -> Iterator[None]:
     """Hold the folder's lock, making the folder if need be. The system frees a dead holder's."""
     manifest_if_any(folder)  # a newer format is refused before anything is touched
     if command != "publish":
@@ -98,7 +98,7 @@ def holding(folder: Path, command: str) -> Iterator[None]:
             log_run(folder, run)
         for unfinished in list((folder / WORK).glob("*.tmp")):
             unfinished.unlink(missing_ok=True)
-        me = _Holder(command, os.getpid(), socket.gethostname(), timestamp())
+        me = _LockHolder(command, os.getpid(), socket.gethostname(), timestamp())
         write_text(folder / HOLDER, json.dumps(me._asdict()))
         yield
     finally:
@@ -112,7 +112,7 @@ def logging_failure(folder: Path, started: float) -> Iterator[None]:
     with ExitStack() as stack:
         is_held = False
         try:
-            stack.enter_context(holding(folder, "build"))
+            stack.enter_context(locked(folder, "build"))
             is_held = True
             yield
         except OSError as error:
@@ -193,8 +193,8 @@ def _unlogged(folder: Path) -> Iterator[Run]:
         yield Run(moment, moment, "failed", error="It couldn't write its log. Is the disk full?")
 
 
-def _read_holder(folder: Path) -> _Holder | None:
+def _read_holder(folder: Path) -> _LockHolder | None:
     try:
-        return _Holder(**json.loads((folder / HOLDER).read_bytes()))
+        return _LockHolder(**json.loads((folder / HOLDER).read_bytes()))
     except (OSError, ValueError, TypeError):
         return None

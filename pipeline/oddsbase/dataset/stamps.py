@@ -33,12 +33,12 @@ def stamps_of(folder: Path, files: Iterable[FileEntry]) -> Stamps:
 
 
 def unchanged(folder: Path, stamps: Stamps) -> set[str]:
-    """The files that are as they were when a build last found them sound."""
+    """The files that are as they were when a build last found them intact."""
     recorded = _read(folder / STAMPS)
     return {path for path, stamp in stamps.items() if recorded.get(path) == stamp}
 
 
-def record_sound(folder: Path, stamps: Stamps) -> None:
+def record_intact(folder: Path, stamps: Stamps) -> None:
     if _read(folder / STAMPS) != stamps:
         _write(folder / STAMPS, stamps)
     (folder / SUSPECTS).unlink(missing_ok=True)
@@ -60,13 +60,13 @@ class FileChecks:
     def __init__(self, folder: Path, places: Mapping[str, str]) -> None:
         name = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:32]
         self._record = user_cache_path("oddsbase") / "stamps" / f"{name}.json"
-        self._places, doubted = places, suspects(folder)
+        self._places, suspected = places, suspects(folder)
         self._built, self._hashed = (
-            {path: stamp for path, stamp in _read(record).items() if path not in doubted}
+            {path: stamp for path, stamp in _read(record).items() if path not in suspected}
             for record in (folder / STAMPS, self._record)
         )
 
-    def is_sound(self, file: FileEntry) -> bool:
+    def is_unchanged(self, file: FileEntry) -> bool:
         """Whether the file is, right now, as it was when it was last hashed."""
         try:
             stamp = _stamp(self._places[file.path], file)
@@ -77,7 +77,7 @@ class FileChecks:
     def damage(self, files: Iterable[FileEntry], may_hash: bool) -> Iterator[tuple[str, str]]:
         """The path of each damaged file, and what is wrong with it."""
         before = dict(self._hashed)
-        for file in filterfalse(self.is_sound, files):
+        for file in filterfalse(self.is_unchanged, files):
             try:
                 stamp = _stamp(place := self._places[file.path], file)
                 if stamp[0] != file.bytes:

@@ -22,7 +22,7 @@ from oddsbase.ruin.request import Amount, Kind, Request, checked_request
 from oddsbase.ruin.rules import ICM, Seats
 
 MAX_PLAYERS, DEFAULT_ERROR = 30, 0.03
-# Without an error to meet: each uncertainty to aim for, until so much work is done.
+# Without --error, aim for each uncertainty in turn, until the work beside it is done.
 _AIMS = ((0.01, 2 / 3 * work.QUICK), (DEFAULT_ERROR, 2 * work.DEFAULT))
 _CLEAR_OF_ZERO = 3  # a gain must be this many times its uncertainty
 _NEGLIGIBLE = 1e-7  # relative
@@ -208,7 +208,7 @@ def _sampled(request: Request, pairs: list[Pair]) -> Answer:
             break
         batches = tally.games / sampler.batch
         more = np.maximum((noise / error_left(aims[0], bias)) ** 2 - 1, 0) * batches
-        wanted = np.where(np.isnan(values), batches < 64, more)  # a gain is sought in 64 batches
+        wanted = np.where(np.isnan(values), batches < 64, more)  # a gain near 0 gets 64 batches
         if request.error:
             request.require_few_games((simulator.work - began) / len(unfinished) * wanted.sum())
     return Answer(values, np.hypot(noise, bias), "sampling", "standard_error")

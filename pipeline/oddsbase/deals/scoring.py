@@ -21,7 +21,7 @@ from oddsbase.results import Record, Result
 from oddsbase.ruin import work
 from oddsbase.ruin.request import Amount, checked_request, exact_amounts
 from oddsbase.ruin.rules import MODELS
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 from oddsbase.workers import cores
 
 CHIP_CHOP = "chip-chop"
@@ -52,7 +52,7 @@ class FinishedTable:
     ) -> None:
         fields = {
             "stacks": tuple(exact_amounts(stacks, "stack")),
-            "places": tuple(whole(place, "place", 0, 10**9) for place in places),
+            "places": tuple(checked_int(place, "place", 0, 10**9) for place in places),
             "prizes": tuple(exact_amounts(prizes, "prize")),
         }
         vars(self).update(fields, name=name)
@@ -208,8 +208,8 @@ class _Players:
 def _tables_to_score(
     tables: Iterable[FinishedTable], fewest: int, most: int | None, keep_deals: bool
 ) -> tuple[list[FinishedTable], dict[str, int]]:
-    whole(fewest, "least number of players", 2, 10**9)
-    most = 10**9 if most is None else whole(most, "largest number of players", fewest, 10**9)
+    checked_int(fewest, "least number of players", 2, 10**9)
+    most = 10**9 if most is None else checked_int(most, "largest number of players", fewest, 10**9)
     kept, left_out = [], Counter[str]()
     for table in tables:
         if not fewest <= len(table.stacks) <= most:

@@ -15,9 +15,9 @@ from oddsbase.figures.style import (
     NARROW,
     SKY,
     VERMILION,
+    escape_math,
     legend_below,
     new_figure,
-    plain,
     titled,
 )
 
@@ -45,7 +45,7 @@ def dice_experiment(die: Die, throws: Throws, seed: int) -> Figure:
         axes.plot(
             values, chances, ".", ms=3, color=BLUE, label="Exact probability", rasterized=True
         )
-    name = plain(textwrap.shorten(die.name.replace(",", ", "), 50, placeholder="…"))
+    name = escape_math(textwrap.shorten(die.name.replace(",", ", "), 50, placeholder="…"))
     figure.suptitle(f"{name}: mean {float(die.mean):.6g}, variance {float(die.variance):.6g}")
     axes.set(xlabel="Value", ylabel="Probability", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(20 if abs(values).max() < 100 else 8, integer=True))

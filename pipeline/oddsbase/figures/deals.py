@@ -18,9 +18,9 @@ from oddsbase.figures.style import (
     ORANGE,
     SKY,
     VERMILION,
+    escape_math,
     legend_below,
     new_figure,
-    plain,
 )
 from oddsbase.notation import amount_text
 from oddsbase.output.rounding import printable
@@ -43,7 +43,7 @@ def heat_map(bubble: Bubble, names: Sequence[str] | None, stacks: Sequence[Fract
     figure = new_figure(2 * side + 2.6, side + 1.6)
     names = [printable(name)[:_LONGEST_NAME] for name in names or ()]
     labels = [
-        plain(f"{names[seat - 1] if names else seat}: {amount_text(stacks[seat - 1])}")
+        escape_math(f"{names[seat - 1] if names else seat}: {amount_text(stacks[seat - 1])}")
         for seat in seats
     ]
     panels = figure.subplots(1, 2, sharey=True)

@@ -16,7 +16,15 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Rectangle
 from matplotlib.text import Text
 
-from oddsbase.figures.style import BLUE, VERMILION, YELLOW, legend_below, new_figure, plain, titled
+from oddsbase.figures.style import (
+    BLUE,
+    VERMILION,
+    YELLOW,
+    escape_math,
+    legend_below,
+    new_figure,
+    titled,
+)
 from oddsbase.progress import ShownProgress
 from oddsbase.snakes.answers import snakes_visits
 from oddsbase.snakes.boards import Board
@@ -39,7 +47,7 @@ class _Label(Text):
 
 def board_figure(game: Game) -> Figure:
     figure, _ = draw_board(game.board)
-    return titled(figure, plain(f"The board {game.board.name}"))
+    return titled(figure, escape_math(f"The board {game.board.name}"))
 
 
 def draw_board(
@@ -122,7 +130,7 @@ def jumps_figure(game: Game) -> Figure:
     if any(effect.turns_if_removed is None for effect in effects):
         key += "\n∞: without it, the game might never end."
     figure, _ = draw_board(game.board, widths=widths, notes=notes, key=key if effects else None)
-    return titled(figure, plain(f"Which jumps matter: {game}"))
+    return titled(figure, escape_math(f"Which jumps matter: {game}"))
 
 
 def visits_figure(game: Game) -> Figure:
@@ -134,7 +142,7 @@ def visits_figure(game: Game) -> Figure:
     figure, axes = draw_board(game.board, colours=colours, widths=widths)
     figure.set_figwidth(figure.get_figwidth() * 1.16)  # room for the scale
     figure.colorbar(scale, ax=axes, label="Mean turns that start on the square", shrink=0.7)
-    return titled(figure, plain(f"Where turns are spent: {game}"))
+    return titled(figure, escape_math(f"Where turns are spent: {game}"))
 
 
 def _change(turns: float | None) -> str:

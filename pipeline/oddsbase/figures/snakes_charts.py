@@ -21,9 +21,9 @@ from oddsbase.figures.style import (
     ORANGE,
     SKY,
     VERMILION,
+    escape_math,
     legend_below,
     new_figure,
-    plain,
     titled,
     two_panels,
 )
@@ -35,7 +35,7 @@ from oddsbase.snakes.cube_actions import Terms, rollers_cube, terms_of
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.lengths import Unit
 from oddsbase.snakes.races import pair_wins
-from oddsbase.snakes.turns import Turns, turns_of
+from oddsbase.snakes.turns import Turns, finishable_turns
 
 _SHOWN = 0.999
 _ACTIONS = {"No double": "#D9D9D9", "Double, take": ORANGE, "Double, pass": BLUE}
@@ -65,13 +65,13 @@ def length_figure(game: Game, square: int | None = None, players: int = 1) -> Fi
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)
     whose = "a game" if players == 1 else f"a game of {players}, in all their turns,"
-    return titled(figure, plain(f"Length of {whose} from square {length.square}: {game}"))
+    return titled(figure, escape_math(f"Length of {whose} from square {length.square}: {game}"))
 
 
 def wins_figure(game: Game, threshold: float = 0.55, stacked: bool = False) -> Figure:
     if not 0 <= threshold <= 1:
         raise InputError(f"The threshold must be from 0 to 1, such as 0.55, not {threshold}.")
-    turns = _from_start(game)
+    turns = finishable_turns(game)
     wins, squares = pair_wins(turns), np.array(turns.squares)
     figure = new_figure(NARROW, 6.2) if stacked else new_figure(7.5, 7)
     axes = figure.add_subplot()
@@ -89,7 +89,7 @@ def wins_figure(game: Game, threshold: float = 0.55, stacked: bool = False) -> F
     label = f"Roller behind, yet wins over {100 * threshold:g}% ({len(rollers):,} pairs)"
     key = Line2D([], [], color="black", marker="o", markersize=4, linestyle="", label=label)
     legend_below(figure, handles=[key])
-    return titled(figure, plain(f"Who wins: {game}"))
+    return titled(figure, escape_math(f"Who wins: {game}"))
 
 
 def cube_figure(
@@ -99,7 +99,7 @@ def cube_figure(
     post_crawford: bool = False,
     stacked: bool = False,
 ) -> Figure:
-    turns, terms = _from_start(game), terms_of(cube_value, away, post_crawford)
+    turns, terms = finishable_turns(game), terms_of(cube_value, away, post_crawford)
     wins, best = _best_play(turns, terms)
     by_rule = (wins >= 0.75 - _ROUNDING) * (2 - (wins <= 0.75 + _ROUNDING))
     maps = {"Best play": best, "Rule of thumb: double at 75%, pass below 25%": by_rule}
@@ -120,7 +120,7 @@ def window_figure(
     post_crawford: bool = False,
     stacked: bool = False,
 ) -> Figure:
-    turns, terms = _from_start(game), terms_of(cube_value, away, post_crawford)
+    turns, terms = finishable_turns(game), terms_of(cube_value, away, post_crawford)
     wins, actions = _best_play(turns, terms)
     figure = new_figure(NARROW if stacked else 8, 6)
     axes = figure.add_subplot(
@@ -165,20 +165,14 @@ def _title(game: Game, terms: Terms) -> str:
     value, score, _ = terms
     cube = "Centred cube" if value == 1 else f"The roller's cube on {value}"
     if score is None:
-        return plain(f"{game}\n{cube}, limit {game.rules.cube_limit}")
+        return escape_math(f"{game}\n{cube}, limit {game.rules.cube_limit}")
     crawford = ", post-Crawford" if score.post_crawford else ""
-    return plain(f"{game}\n{cube}, {score.away} away against {score.opponent_away}{crawford}")
+    return escape_math(f"{game}\n{cube}, {score.away} away against {score.opponent_away}{crawford}")
 
 
 def _with_key(figure: Figure) -> Figure:
     keys = [Patch(color=colour, label=action) for action, colour in _ACTIONS.items()]
     return legend_below(figure, 3, handles=keys, columnspacing=1)
-
-
-def _from_start(game: Game) -> Turns:
-    turns = turns_of(game)
-    turns.index(game.rules.start)
-    return turns
 
 
 def _map(axes: Axes, turns: Turns, values: NDArray[Any], **colours: Any) -> AxesImage:

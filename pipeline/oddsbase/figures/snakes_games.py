@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from oddsbase.figures.snakes_board import centre, draw_board
-from oddsbase.figures.style import YELLOW, animated, plain, titled
+from oddsbase.figures.style import YELLOW, animated, escape_math, titled
 from oddsbase.files import replacing
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.simulation import check_playable, played_rolls, seeded
 from oddsbase.snakes.turns import turns_of
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 MAX_GAMES = 200
 MAX_ROLLS_DRAWN = 100_000
@@ -31,7 +31,7 @@ Played = list[tuple[int, int, int]]
 def games_figure(game: Game, games: int = 3, seed: int = 0, square: int | None = None) -> Figure:
     """The games' trails, which are animated when the figure is saved as a GIF."""
     turns, random = turns_of(game), seeded(seed)
-    games = whole(games, "number of games", 1, MAX_GAMES)
+    games = checked_int(games, "number of games", 1, MAX_GAMES)
     square = game.rules.start if square is None else square
     check_playable(turns, [square], games, MAX_ROLLS_DRAWN)
     played = [[(0, 0, square), *played_rolls(turns.table, square, random)] for _ in range(games)]
@@ -39,7 +39,7 @@ def games_figure(game: Game, games: int = 3, seed: int = 0, square: int | None =
     for rolls in played:
         axes.plot(*_trail(game, rolls), color="black", linewidth=1, alpha=0.8 / len(played) ** 0.5)
     count = "One game" if len(played) == 1 else f"{len(played)} games"
-    titled(figure, plain(f"{count} of {game}"))
+    titled(figure, escape_math(f"{count} of {game}"))
     return animated(figure, lambda path: _save_animation(game, played, path))
 
 
@@ -55,7 +55,7 @@ def _frames(game: Game, played: Sequence[Played]) -> Iterator[tuple[Image.Image,
     """Each picture, and its milliseconds. Long games move several rolls at a time."""
     figure, axes = draw_board(game.board)
     figure.set_dpi(max(_PIXELS / figure.get_figwidth(), 80))
-    figure.suptitle(plain(str(game)))
+    figure.suptitle(escape_math(str(game)))
     caption = axes.set_title("Game", animated=True, size="medium")
     (trail,) = axes.plot([], [], color="black", linewidth=1.2, animated=True)
     (counter,) = axes.plot([], [], "o", color=YELLOW, mec="black", markersize=13, animated=True)

@@ -52,7 +52,7 @@ def legend_below(figure: Figure, columns: int = 2, **options: Any) -> Figure:
     return figure
 
 
-def plain(text: str) -> str:
+def escape_math(text: str) -> str:
     """A user's text, which Matplotlib must not read as mathematics."""
     return text.replace("$", r"\$")
 

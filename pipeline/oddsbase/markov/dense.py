@@ -55,7 +55,7 @@ def variance_of_steps(moves: Floats, exits: Floats, means: Floats) -> Floats:
     return variance
 
 
-class Leap(NamedTuple):
+class MatrixPower(NamedTuple):
     """Many steps as one: a power of Q, and each state's chances of ending in them and of not."""
 
     moves: Floats
@@ -63,8 +63,8 @@ class Leap(NamedTuple):
     left: Floats
 
 
-def squarings(moves: Floats, exits: Floats) -> Iterator[Leap]:
-    """Leaps of 1, 2, 4, … steps."""
+def squarings(moves: Floats, exits: Floats) -> Iterator[MatrixPower]:
+    """The powers for 1, 2, 4, … steps."""
     power, absorbed, ones = moves, exits, np.ones_like(exits)
     for squared in count():
         left = power @ ones
@@ -76,6 +76,6 @@ def squarings(moves: Floats, exits: Floats) -> Iterator[Leap]:
             )
             power[power < NEGLIGIBLE] = 0
             left = np.where(slow, 1 - absorbed, left)
-        yield Leap(power, absorbed, left)
+        yield MatrixPower(power, absorbed, left)
         absorbed = absorbed + power @ absorbed
         power = power @ power

@@ -34,7 +34,7 @@ def table_lines(
     """`room` is the terminal's width, if there is one. `is_whole` says that no row was cut off."""
     cells = [rounding.cells(names, row) for row in rows]
     columns = [_column(name, [row[i] for row in cells]) for i, name in enumerate(names)]
-    # A text or an error that is the same in every row is said once. Equal numbers are a finding.
+    # A text or an error that is the same in every row moves below the table. Other numbers stay.
     same = [
         column
         for i, column in enumerate(columns)
@@ -63,7 +63,7 @@ def _column(name: str, cells: list[Cell]) -> _Column:
 
 
 def _fitted(columns: list[_Column], room: int | None) -> Iterator[str]:
-    """As it is; or with its text wrapped; or a line a column; or in parts."""
+    """One grid if it fits. Otherwise a lone row is listed downwards, and more rows are split."""
     if not room or _span(_widths(columns, room)) <= room:
         yield from _grid(columns, room)
     elif len(columns[0].cells) == 1:

@@ -10,7 +10,7 @@ from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY, SUFFIX, amount_text, scan_number
 from oddsbase.readers.grammar import MAYBE_MISTYPED, SCALED_GROUP, TRUNCATED, UNIT
 from oddsbase.readers.sheets import Row, Sheet
-from oddsbase.readers.text import TypedNumber, located
+from oddsbase.readers.text import TypedNumber, error_location
 
 MAX_AMOUNT = 10**60
 SHELL_HINT = "Shells drop an unquoted $ and the digit after it: leave $ out, or use single quotes."
@@ -92,7 +92,7 @@ def parse_amounts(
     """
     values = []
     for text, location in zip(texts, locations, strict=True):
-        with located(location):
+        with error_location(location):
             values.append(parse_amount(text, what, mark, unit))
     above_zero = {text: value for text, value in zip(texts, values, strict=True) if value}
     sure = [value for text, value in above_zero.items() if not SCALED_GROUP.search(text)]
@@ -101,7 +101,7 @@ def parse_amounts(
         near = [x for x in readings if sure and min(sure) / 100 <= x <= 100 * max(sure)]
         if near and above_zero[text] not in near:
             either = " or ".join(map(amount_text, readings))
-            with located(locations[texts.index(text)]):
+            with error_location(locations[texts.index(text)]):
                 raise InputError(f"The {what} {text!r} is ambiguous. Write {either}.")
     if any(map(UNIT.search, texts)) and not all(map(UNIT.search, above_zero)):
         how = "in big blinds" if unit == "bb" else "as a percentage"

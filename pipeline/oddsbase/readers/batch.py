@@ -17,7 +17,7 @@ from oddsbase.readers.amounts import decimal_mark, parse_amounts
 from oddsbase.readers.grammar import CHIPS_COLUMN, PRIZE_COLUMN
 from oddsbase.readers.prizes import places_in
 from oddsbase.readers.sheets import EMPTY, Row, Sheet, plain_name
-from oddsbase.readers.text import cell_text, located, read_bytes
+from oddsbase.readers.text import cell_text, error_location, read_bytes
 
 _NUMBERED = r"(stack|prize) ?0*([1-9]\d{0,3})"
 _BATCH_REMEDY = (
@@ -51,7 +51,7 @@ class Batch(NamedTuple):
 
 def read_batch(path: Path) -> Batch:
     frame, sheet = _read(path, _NUMBERED, 2, _BATCH_REMEDY)
-    with located(path):
+    with error_location(path):
         stacks, prizes = _numbered(sheet, "stack"), _numbered(sheet, "prize")
         if len(stacks) < 2:
             raise sheet.refusal(_BATCH_REMEDY)
@@ -101,10 +101,10 @@ def read_results(file: str | os.PathLike[str]) -> list[FinishedTable]:
         for row, at in zip(rows, places, strict=True):
             if at < last_paid and row.cell(prize).lower() in EMPTY:
                 raise row.refusal(f"has no prize, but place {last_paid} has. Give it, or 0.")
-        with located(f"{where[0]} and its table"):
+        with error_location(f"{where[0]} and its table"):
             return FinishedTable(tuple(stacks), tuple(places), tuple(prizes), str(name))
 
-    with located(path):
+    with error_location(path):
         table, stack, place, prize = columns = [sheet.column(*x) for x in _RESULT_COLUMNS.items()]
         if None in columns:
             raise sheet.refusal(f"Call one `{[*_RESULT_COLUMNS][columns.index(None)]}`")
@@ -129,12 +129,12 @@ def _read(path: Path, names: str, least: int, remedy: str) -> tuple[pl.DataFrame
     """A Parquet file also gives its own frame."""
     if path.suffix.lower() != ".parquet":
         document = sheets.read_document(path)
-        with located(path):
+        with error_location(path):
             if sheet := document.sheet(names, least):
                 return None, sheet
             raise next(document.rows(), Row(1, ())).refusal(f"is not a known header. {remedy}.")
     raw = read_bytes(path)
-    with located(path):
+    with error_location(path):
         try:
             if pl.scan_parquet(raw).select(pl.len()).collect().item() > sheets.MAX_ROWS:
                 raise InputError(sheets.TOO_MANY_ROWS)

@@ -13,7 +13,7 @@ from oddsbase.progress import notice
 from oddsbase.readers import sheets
 from oddsbase.readers.literals import Pairs, is_flat, key_row, parse_literal
 from oddsbase.readers.sheets import Row, Sheet, is_named, plain_name
-from oddsbase.readers.text import located
+from oddsbase.readers.text import error_location
 from oddsbase.snakes.boards import DEFAULT_SIZE, Board, add_jump, checked_size
 from oddsbase.snakes.rules import Rules
 
@@ -85,7 +85,7 @@ class _Draft:
 def read_board(path: Path, name: str, size: int | None = None, goal: int | None = None) -> Board:
     """`size` and `goal` outrank the file's. What wasn't used is named on standard error."""
     document, draft, ends = sheets.read_document(path), _Draft(), dict[int, int]()
-    with located(path):
+    with error_location(path):
         if any(map(_kind_in, document.later_sheets)):
             raise InputError("a later sheet may hold more jumps. Put them all on the first.")
         lines = document.lines()  # which checks the limits
@@ -100,7 +100,7 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
         size = size or draft.settings.get("size") or (own_goal if own_goal >= highest else 0)
         goal = (own_goal or None) if goal is None else goal
         for begin, end, where in draft.jumps:
-            with located(where):
+            with error_location(where):
                 add_jump(ends, begin, end, size or DEFAULT_SIZE, goal)
         has_other = draft.settings or any(re.search(_OTHER_SIZE, x.text) for x in draft.passed_over)
         if not size and (has_other or max(highest, goal or 0) <= _LARGEST_SMALL_BOARD):
@@ -121,7 +121,7 @@ def _read_lines(lines: list[Row], sheet: Sheet | None, draft: _Draft) -> None:
             title, kind = None, _kind_in(heading[2])
             kinds.append(kind)
             text = re.sub(r"\D", "", heading[1] or heading[3] or "") + text[heading.end() :]
-        with located(row.where):
+        with error_location(row.where):
             setting = not row.is_remark and re.fullmatch(r"(\D+)(\d.*?)(\ssquares)?", text)
             if not text or (setting and draft.set(setting[1], setting[2])):
                 continue
@@ -143,7 +143,7 @@ def _read_lines(lines: list[Row], sheet: Sheet | None, draft: _Draft) -> None:
                 raise row.refusal(f"is not a jump of one board. {_REMEDY}")
             for pairs in jumps:
                 kind = "" if dict(pairs).get("kind") else kind
-                with located(row.where):
+                with error_location(row.where):
                     draft.add(pairs, kind, row.where)
     headers = [x for x in lines if sheet and plain_name(x.text) == plain_name(sheet.header.text)]
     if len(set(kinds)) < len(kinds) or len(headers) > max(len(kinds), 1):

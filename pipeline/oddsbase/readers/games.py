@@ -12,7 +12,7 @@ from oddsbase.chance.dice import Die
 from oddsbase.errors import InputError, hyphenated, one_of, unknown
 from oddsbase.notation import whole_number
 from oddsbase.readers.boards import read_board
-from oddsbase.readers.text import located, read_toml
+from oddsbase.readers.text import error_location, read_toml
 from oddsbase.snakes.boards import BUILT_IN_BOARDS, DEFAULT_SIZE, FIXED_BOARDS, Board, checked_size
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.limits import check_tabulable
@@ -90,7 +90,7 @@ def load_rules(source: NameOrFile) -> Rules:
     path, name = _file(source, "rule set", PRESETS)
     if not (document := read_toml(path)):
         raise InputError(f'{path} has no rules. Write one a line, such as overshoot = "bounce".')
-    with located(path):
+    with error_location(path):
         given = {hyphenated(key).replace("-", "_"): value for key, value in document.items()}
         if len(given) < len(document):
             raise InputError("A rule is given twice, in two spellings. Keep one.")

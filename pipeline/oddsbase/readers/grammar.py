@@ -27,7 +27,7 @@ TOTAL = (
 )
 
 UNIT_IN_WORDS = re.compile(r"(?i)(\bin |\()(thousands|millions|big blinds|bbs?|k)\b")
-# These words only ever cause a refusal, so a word too many loses no player.
+# A name with one of these words is refused, never dropped, so a wrong entry loses no player.
 LABEL_WORD = re.compile(
     r"\b((blind|ante|level|bet|stake|pot|prize|payout|place|buy ?in|rebuy|add ?on|total|stack)s?"
     r"|(prize)?pool|bount(y|ies)|entries|entrants|runners|players|remaining|left|average|avg|mean"

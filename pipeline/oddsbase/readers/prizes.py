@@ -24,7 +24,7 @@ from oddsbase.readers.grammar import (
     TRUNCATED,
 )
 from oddsbase.readers.sheets import Row, is_named
-from oddsbase.readers.text import located
+from oddsbase.readers.text import error_location
 
 _REMEDY = "Write a line for each place, like 1st: 50,000, or head the columns `place` and `prize`."
 
@@ -42,7 +42,7 @@ def read_prizes(given: str) -> Prizes:
     if not (is_file or re.search(rf"(?i)\n|\d{ORDINAL}", given.strip())):
         return _typed(given)
     document = sheets.read_document(path) if is_file else sheets.text_document(given)
-    with located(source := path if is_file else "--prizes"):
+    with error_location(source := path if is_file else "--prizes"):
         lines, unused = document.lines(), list[str]()
         if document.text.lstrip().startswith("["):
             return _typed(document.text)
@@ -76,13 +76,13 @@ def prize_lines(lines: Sequence[Row]) -> list[Row]:
 def listed_prizes(lines: Sequence[Row]) -> tuple[Prizes, list[Row]]:
     """From lines that are all amounts, or all places with their amounts. Also gives those used."""
     # Any word above bare amounts may stand for one, or make the first a total.
-    doubtful = "." if any(scan_number(row.text) for row in lines) else "(?!)"
-    rows = sheets.list_rows(lines, f"(?i){PRIZE_HEADING}", doubtful, _REMEDY)
+    header_like = "." if any(scan_number(row.text) for row in lines) else "(?!)"
+    rows = sheets.list_rows(lines, f"(?i){PRIZE_HEADING}", header_like, _REMEDY)
     # Prizes fall, so `1,500` over `2,300` are places and their prizes.
     is_numbered = len(rows) > 1 and all(re.match(rf"{n}\b", x.text) for n, x in enumerate(rows, 1))
     entries = [entry for row in rows for entry in _entries(row, is_numbered)]
     if len(entries) == 1 and not re.search(rf"(?i)\d({ORDINAL}|:)", rows[0].text):
-        with located(rows[0].where):
+        with error_location(rows[0].where):
             return _typed(rows[0].text), rows
     return _by_place(entries), rows
 

@@ -14,7 +14,7 @@ from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY
 from oddsbase.progress import notice
 from oddsbase.readers.grammar import LABEL_WORD, TOTAL, UNIT_IN_WORDS
-from oddsbase.readers.text import decoded, first_worksheet, located, read_bytes
+from oddsbase.readers.text import decoded, error_location, first_worksheet, read_bytes
 
 MAX_LINES, MAX_CHARACTERS, MAX_ROWS, MAX_TITLES = 10_000, 1_000_000, 500_000, 200
 TOO_MANY_ROWS = f"it has more than the limit of {MAX_ROWS:,} rows. Split it."
@@ -133,7 +133,7 @@ def read_document(path: Path) -> Document:
     raw = read_bytes(path)
     if not raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return text_document(decoded(raw, path))
-    with located(path):
+    with error_location(path):
         cells, later = first_worksheet(raw)
     if later:
         notice(f"{path}: read the first sheet, and passed over {shorten(str(later)[1:-1], 200)}.")
@@ -145,7 +145,7 @@ def text_document(text: str) -> Document:
     return Document(re.sub(_MARKUP, "", text.translate(_PLAIN_SIGNS)))
 
 
-def list_rows(rows: Sequence[Row], heading: str, doubtful: str, remedy: str) -> list[Row]:
+def list_rows(rows: Sequence[Row], heading: str, header_like: str, remedy: str) -> list[Row]:
     """The rows that have a digit, in a list with no header. Titles may stand above a `heading`.
 
     Words alone may stand above the list, or below it after a blank line.
@@ -163,13 +163,13 @@ def list_rows(rows: Sequence[Row], heading: str, doubtful: str, remedy: str) -> 
         if not row.has_digit and (row.text.lower() in EMPTY or UNIT_IN_WORDS.search(row.text)):
             raise row.refusal("stands for an amount or its unit. Write each like 830k or 45bb.")
     if (first := rows.index(data[0])) and not re.fullmatch(heading, rows[first - 1].text[:200]):
-        check_title(rows[first - 1], data[0], doubtful, remedy)
+        check_title(rows[first - 1], data[0], header_like, remedy)
     return data
 
 
-def check_title(title: Row, below: Row, doubtful: str, remedy: str) -> None:
-    """Refuse words that may be a header: they fit `doubtful`, or are separated as the data is."""
-    if _signs(title) & _signs(below) or re.search(doubtful, title.text[:200]):
+def check_title(title: Row, below: Row, header_like: str, remedy: str) -> None:
+    """Refuse words that may be a header: they fit `header_like`, or are split as the data is."""
+    if _signs(title) & _signs(below) or re.search(header_like, title.text[:200]):
         raise title.refusal(f"is neither data nor a known header. {remedy}")
 
 

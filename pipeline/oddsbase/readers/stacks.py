@@ -26,7 +26,7 @@ from oddsbase.readers.literals import Pairs, is_flat, key_row, parse_literal
 from oddsbase.readers.prizes import Prizes, listed_prizes, prize_lines
 from oddsbase.readers.sheets import Row, Sheet, is_label, is_named
 from oddsbase.readers.stack_lines import listed_players, seated_players
-from oddsbase.readers.text import located
+from oddsbase.readers.text import error_location
 
 _LABEL_REMEDY = "Remove it, or list it under the header player,chips, with no blank line above it."
 _LITERAL_REMEDY = 'Write {"Ann": 1500, "Bo": 900}, or a list of objects with name and chips.'
@@ -82,7 +82,7 @@ def table_given(players: Players, paid: Prizes | None, bet: Fraction) -> tuple[P
 def read_players(path: Path) -> Players:
     """Any line with a digit, column or key that goes unused is named on standard error."""
     document, unused = sheets.read_document(path), list[str]()
-    with located(path):
+    with error_location(path):
         lines = document.lines()
         paid = prize_lines([row for row in lines if not row.is_remark])
         prizes, used = listed_prizes(paid)[0] if paid else None, {row.line for row in paid}
@@ -97,7 +97,7 @@ def read_players(path: Path) -> Players:
             entries = _under_header(sheet._replace(body=body), unused)
             players = _players(entries, sheet.separator, any_name=True)
         elif len(rows) == 1 and re.match(r'["$€£]?\d[^:=]*$', rows[0].text):
-            with located(rows[0].where):
+            with error_location(rows[0].where):
                 words = amounts.split_amounts(rows[0].text.replace('"', ""), "stack")
                 players, used = players_given(words, None), used | {rows[0].line}
         else:
@@ -107,7 +107,7 @@ def read_players(path: Path) -> Players:
             entries, is_ranked = listed_players(rows)
             players = _players(entries, ";" * any(";" in row.text for row in rows), is_ranked)
         if len(players.stacks) < 2:
-            with located(lines[0].where if lines else ""):
+            with error_location(lines[0].where if lines else ""):
                 raise InputError("found fewer than two stacks. Write each like Ann: 67.6M.")
     unused += ["bounty" for entry in entries if re.search(r"(?i)\bbounty\b", entry.row.text)]
     used |= {entry.row.line for entry in entries}

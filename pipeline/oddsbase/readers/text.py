@@ -60,7 +60,7 @@ def read_text(path: Path) -> str:
 
 
 @contextmanager
-def located(place: object) -> Iterator[None]:
+def error_location(place: object) -> Iterator[None]:
     """Put a file or a line before the message of an error: `a.csv, line 3: …`."""
     try:
         yield
@@ -71,7 +71,7 @@ def located(place: object) -> Iterator[None]:
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
-    with located(path):
+    with error_location(path):
         return parse_toml(text)
 
 

@@ -44,8 +44,8 @@ def write_archive(path: Path, version: Version) -> None:
             member.file_size = sizes.get(name, 0)  # so that a file of over 2 GB gets 64-bit fields
             with archive.open(member, "w") as sink:
                 transfer(version.site.host, f"{version.name}/{name}", write, size=sizes.get(name))
-            is_whole = version.checksums.get(name) in (None, digest.hexdigest())
-            if not is_whole or not version.checksums:
+            is_intact = version.checksums.get(name) in (None, digest.hexdigest())
+            if not is_intact or not version.checksums:
                 raise OddsbaseError(
                     f"{version.site.name(f'{version.name}/{name}')} is damaged, so {path} wasn't"
                     " written. Publish again, with --force."

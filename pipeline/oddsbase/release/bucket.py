@@ -52,7 +52,7 @@ class BucketSite(Site):
         self._pointer: bytes | None = None
 
     @contextmanager
-    def holding(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         # The ETag first: if the pointer changes in between, the older ETag fails the write.
         self._etag, self._pointer = self._head(POINTER).get("ETag"), self.read(POINTER)
         try:

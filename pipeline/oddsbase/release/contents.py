@@ -85,7 +85,7 @@ def _write_descriptions(edition: Edition, folder: Path) -> None:
         "README.md": metadata.dataset_card(edition),
         "CITATION.cff": metadata.citation_file(edition),
         "croissant.json": metadata.croissant(edition),
-        PROOFS: metadata.as_json(edition.findings.records),
+        PROOFS: metadata.as_json(edition.checks.records),
         RECORD: metadata.release_record(edition),
     }
     for name, table in manifest.tables.items():

@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, se
 from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
 from oddsbase import __version__
-from oddsbase.dataset.checks.checker import Findings
+from oddsbase.dataset.checks.checker import CheckResult
 from oddsbase.dataset.checks.proof import TableProof
 from oddsbase.dataset.manifest import Manifest, TableEntry
 from oddsbase.errors import InputError
@@ -59,7 +59,7 @@ class Edition:
     date: date
     credits: Credits
     manifest: Manifest
-    findings: Findings
+    checks: CheckResult
     """What the checker proved of each file and table."""
     earlier: list[Version]
     """The others that the site keeps once this one is published, oldest first."""
@@ -89,12 +89,12 @@ class Edition:
 
     @property
     def is_proved(self) -> bool:
-        return not any(map(_was_skipped, self.findings.proofs.values()))
+        return not any(map(_was_skipped, self.checks.proofs.values()))
 
     def proved_error(self, table: str) -> str:
-        if table in self.findings.unchecked:
+        if table in self.checks.unchecked:
             return "Not checked: published without its plugin."
-        proof = self.findings.proofs[table]
+        proof = self.checks.proofs[table]
         return "Not proved: published with --no-prove." if _was_skipped(proof) else proof.sentence
 
     def about(self, name: str) -> str:

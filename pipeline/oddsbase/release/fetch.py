@@ -18,12 +18,12 @@ from oddsbase.dataset.manifest import (
     manifest_if_any,
 )
 from oddsbase.dataset.parquet import tables_from_footers
-from oddsbase.dataset.runs import holding
+from oddsbase.dataset.runs import locked
 from oddsbase.errors import InputError, unknown
 from oddsbase.files import require_space
 from oddsbase.phrases import counted, size_text
 from oddsbase.progress import SILENT, Progress
-from oddsbase.remote.hosts import download, in_parallel, is_whole
+from oddsbase.remote.hosts import download, in_parallel, is_intact
 from oddsbase.remote.published import Published, open_release
 from oddsbase.settings import data_place
 from oddsbase.tables import TABLE_NAMES
@@ -75,13 +75,13 @@ def fetch_into(
         for name in tables:
             if name not in release.manifest.tables:
                 raise unknown("table in this release:", str(name), release.manifest.tables)
-        with holding(folder, "fetch"):
+        with locked(folder, "fetch"):
             resumed = finish_commit(folder)
             before = manifest_if_any(folder)
             staying = Manifest() if prune else before or tables_from_footers(folder, TABLE_NAMES)
             chosen = _choose(release.manifest, tables, max_total, staying)
             _refuse_two_meanings(folder, staying, chosen)
-            missing = [file for file in chosen.files if not is_whole(folder / file.path, file)]
+            missing = [file for file in chosen.files if not is_intact(folder / file.path, file)]
             downloaded = _stage(folder, release, chosen, missing, progress)
             after = Manifest({**staying.tables, **chosen.tables})
             changed = _commit(folder, before, after, missing, prune) or resumed
@@ -141,7 +141,7 @@ def _stage(
     """Bring the missing files to the staging folder, and return those that weren't there."""
     for file in chosen.files:
         # The commit would put in place whatever an earlier run left under this name.
-        if not is_whole(staged_path(folder, file), file):
+        if not is_intact(staged_path(folder, file), file):
             staged_path(folder, file).unlink(missing_ok=True)
     wanted = [file for file in missing if not staged_path(folder, file).exists()]
     if not wanted:
@@ -191,7 +191,7 @@ def _rows_survive(folder: Path, old: FileEntry, after: Manifest) -> bool:
         if file.covers.shares_a_total(old.covers) or file.spec == old.spec
     ]
     with suppress(pl.exceptions.PolarsError, OSError):  # it is damaged, or has other columns
-        if paths and is_whole(folder / old.path, old):
+        if paths and is_intact(folder / old.path, old):
             rows, new = (pl.scan_parquet(p, glob=False) for p in ([folder / old.path], paths))
             lost = rows.join(new, rows.collect_schema().names(), "anti", nulls_equal=True)
             return lost.head(1).collect().is_empty()

@@ -65,8 +65,8 @@ def data_package(edition: Edition, folder: Path) -> str:
             "description": edition.about(table),
             "format": format,
             "mediatype": "text/csv" if format == "csv" else PARQUET,
-            "proved_error": edition.findings.proofs[table].proved_error,
-            "error_kind": edition.findings.proofs[table].error_kind,
+            "proved_error": edition.checks.proofs[table].proved_error,
+            "error_kind": edition.checks.proofs[table].error_kind,
             "hash": f"sha256:{sha256}",
             "schema": _table_schema(edition.manifest.tables[table]),
         }
@@ -197,7 +197,7 @@ def release_record(edition: Edition) -> str:
         "previous": edition.previous and edition.previous.name,
         "changes": edition.changes,
         "is_proved": edition.is_proved,
-        "errors": [asdict(proof) for proof in edition.findings.proofs.values()],
+        "errors": [asdict(proof) for proof in edition.checks.proofs.values()],
     }
     return json.dumps(record, indent=1) + "\n"
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any, NamedTuple
 
-from oddsbase.dataset.checks.checker import Findings, check_dataset
+from oddsbase.dataset.checks.checker import CheckResult, check_dataset
 from oddsbase.dataset.layout import (
     CHECKSUMS,
     INDEX,
@@ -69,7 +69,7 @@ def publish(
     """
     site = _open_site(settings)
     try:
-        with site.holding():
+        with site.locked():
             publisher = _Publisher(site, settings, progress)
             if latest is None:
                 outcome = publisher.update(force, after_build)
@@ -153,7 +153,7 @@ class _Publisher:
                 self.progress.notice(f"{fault}, so {name} can't be the latest.")
         return None
 
-    def _check(self, manifest: Manifest, **how: Any) -> Findings:
+    def _check(self, manifest: Manifest, **how: Any) -> CheckResult:
         data = self.data
         found = check_dataset(data, manifest, self.settings.plugin, progress=self.progress, **how)
         if not (faults := found.faults):

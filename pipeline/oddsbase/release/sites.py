@@ -22,7 +22,7 @@ from oddsbase.dataset.layout import (
     refuse_inside_dataset,
 )
 from oddsbase.dataset.manifest import MANIFEST
-from oddsbase.dataset.runs import holding
+from oddsbase.dataset.runs import locked
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import replacing, sha256_of, sync
 from oddsbase.progress import Progress
@@ -37,7 +37,7 @@ class Site(ABC):
     host: Host
 
     @abstractmethod
-    def holding(self) -> AbstractContextManager[None]:
+    def locked(self) -> AbstractContextManager[None]:
         """Within this, changes are made as if no other publisher were at work, or they fail."""
 
     @abstractmethod
@@ -123,10 +123,10 @@ class FolderSite(Site):
         refuse_inside_dataset(self._folder)
 
     @contextmanager
-    def holding(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         work = self._folder / WORK
         made = [path for path in (work, *work.parents) if not path.exists()]
-        with holding(self._folder, "publish"):
+        with locked(self._folder, "publish"):
             clear_staging(self._folder)
             try:
                 yield

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from oddsbase.dataset.checks.checker import Fault, Findings, check_dataset
+from oddsbase.dataset.checks.checker import CheckResult, Fault, check_dataset
 from oddsbase.dataset.layout import (
     CHECKSUMS,
     INDEX,
@@ -47,27 +47,27 @@ _DOWNLOAD = "Download it again."
 _HASH_IN_NAME = re.compile(r"-([0-9a-f]{12})(?![0-9a-z])")
 
 
-class Verdict(NamedTuple):
+class Verification(NamedTuple):
     manifest: Manifest
-    findings: Findings
+    checks: CheckResult
     remedy: str
     """What to do about a fault."""
     success: str
     """What was shown of the files' bytes, if there is no fault."""
 
 
-_Check = Callable[[Path, list[Fault], str, str], Verdict]
+_Check = Callable[[Path, list[Fault], str, str], Verification]
 
 
-def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress) -> Verdict:
-    def check(folder: Path, other_faults: list[Fault], remedy: str, success: str) -> Verdict:
+def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress) -> Verification:
+    def check(folder: Path, other_faults: list[Fault], remedy: str, success: str) -> Verification:
         while True:
             manifest = read_manifest(folder)
             found = check_dataset(folder, manifest, plugins, prove=prove, progress=progress)
             # If a build has committed meanwhile, the faults may only be the files it replaced.
             if not found.faults or read_manifest(folder) == manifest:
                 found = replace(found, faults=other_faults + found.faults)
-                return Verdict(manifest, found, remedy, success)
+                return Verification(manifest, found, remedy, success)
 
     path = None if is_address(data) else folder_named(data)
     if path and not (path.is_file() or path.suffix.lower() in (".zip", ".parquet")):
@@ -89,7 +89,7 @@ def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress)
         return _verify_folder(scratch, check)._replace(remedy=_DOWNLOAD if path else remedy)
 
 
-def _verify_folder(given: Path, check: _Check) -> Verdict:
+def _verify_folder(given: Path, check: _Check) -> Verification:
     folder = dataset_in(given)
     if is_published(folder):
         is_latest = dataset_in(folder.resolve().parent) == folder.resolve()

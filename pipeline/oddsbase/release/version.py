@@ -62,8 +62,8 @@ class Version:
     def proofs(self) -> dict[str, Any]:
         """A damaged record might understate an error, so it is ignored."""
         raw = self.read(PROOFS)
-        is_whole = hashlib.sha256(raw).hexdigest() == self.checksums.get(PROOFS)
-        return parse_record(raw) if is_whole else {}
+        is_intact = hashlib.sha256(raw).hexdigest() == self.checksums.get(PROOFS)
+        return parse_record(raw) if is_intact else {}
 
     def faults(self, hashed: Checksums) -> list[Fault]:
         """Against `SHA256SUMS`. A file whose hash is in `hashed` isn't read."""

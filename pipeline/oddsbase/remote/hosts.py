@@ -156,7 +156,7 @@ def read_if_any(host: Host, path: str) -> bytes | None:
     return None
 
 
-def is_whole(path: Path, file: FileEntry) -> bool:
+def is_intact(path: Path, file: FileEntry) -> bool:
     return path.is_file() and path.stat().st_size == file.bytes and sha256_of(path) == file.sha256
 
 
@@ -181,7 +181,7 @@ def download(
             advance(sink.tell())
             if sink.tell() < file.bytes:
                 transfer(host, path, write, start=sink.tell(), size=file.bytes)
-        if is_whole(part, file):
+        if is_intact(part, file):
             sync(part)
             os.replace(part, target)
             return
@@ -204,7 +204,7 @@ def in_parallel(
     work: Callable[[T], R],
     items: Iterable[T],
     at_once: int = AT_ONCE,
-    abandoned: threading.Event | None = None,
+    cancelled: threading.Event | None = None,
 ) -> list[R]:
     """Each item's result, in order. After a failure, what has begun is finished and no more begins.
 
@@ -230,7 +230,7 @@ def in_parallel(
         for thread in threads:
             while thread.is_alive():
                 thread.join(0.2)  # Windows can't interrupt a wait that has no end
-                if abandoned and abandoned.is_set():
+                if cancelled and cancelled.is_set():
                     raise InterruptedError
     finally:
         waiting.clear()

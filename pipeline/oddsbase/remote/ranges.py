@@ -30,7 +30,7 @@ class ReleaseFiles(ManifestFiles):
         super().__init__(release.manifest)
         self.failure: OddsbaseError | None = None
         """The last one. DuckDB passes on only its text, within a traceback."""
-        self.abandoned = threading.Event()
+        self.cancelled = threading.Event()
         self._release = release
         self._copies: dict[str, threading.Lock] = {}
         self._lock, self._scratch = threading.Lock(), cache(ScratchFolder)
@@ -48,7 +48,7 @@ class ReleaseFiles(ManifestFiles):
 
         try:
             # In a thread of its own, since DuckDB can't end a query while a read is waiting.
-            return in_parallel(fetch, [end], 1, self.abandoned)[0]
+            return in_parallel(fetch, [end], 1, self.cancelled)[0]
         except OddsbaseError as error:
             self.failure = error
             raise

@@ -43,32 +43,32 @@ def limit_gaps(request: Request, at_least: Floats | float = 0.0) -> Floats:
 def plan_for(request: Request, error: float) -> Plan:
     """The allowance is about half of `error`, or more if a default would take too much work."""
     rule, total, players = request.rule, sum(request.stacks), len(request.stacks)
-    by_the_rules = Plan(np.full(players, inf), inf, 0.0)
+    every_round = Plan(np.full(players, inf), inf, 0.0)
     if rule.skill and total > MAX_SKILLED_BETS * (rule.bet or 1):
         raise work.OutOfReachError(
             f"With skill, a table is limited to {MAX_SKILLED_BETS:,} bets. Use a larger bet, "
             "such as the big blind."
         )
     if rule.bet is None or rule.skill:
-        return by_the_rules
+        return every_round
     # A stride takes a second stack to 0 with chance 2Φ(−divisor). The measured bias is 1% of that.
     weight = 0.05 * float(_at_stake(request).max())
     tail = min(error / 5 / max(weight, 1e-9), _LARGEST_TAIL)
     divisor, stride_gap = -NormalDist().inv_cdf(tail), weight * tail
     gap = stride_gap + (0.0 if rule.in_limit else float(limit_gaps(request).max()))
-    if rule.in_limit or (rule.antes and gap <= 0.75 * error):  # more games cost less than leaps
+    if rule.in_limit or (rule.antes and gap <= 0.75 * error):  # close enough to start in the limit
         return Plan(np.zeros(players), divisor, gap)
     constants, power = _gap_law(request)
     bets = np.maximum((constants / (0.3 * error)) ** (1 / power), _FEWEST_BETS * (constants > 0))
-    needed = games_needed(request, error) * _work_by_the_rules(request, bets)
+    needed = games_needed(request, error) * _work_before_limit(request, bets)
     if request.error is None and needed > work.DEFAULT:
         return plan_for(request, 1.1 * error)
     request.require_few_games(needed)
-    # A place whose depth is out of reach is always decided by the rules.
+    # If the table has too few chips for the stacks to be that deep, every round is played.
     depths = rule.bet * bets
     reachable = np.arange(1, players + 1) * depths <= total
     if not reachable[-1 if request.is_timed else 1]:
-        return by_the_rules
+        return every_round
     return Plan(depths, divisor, stride_gap + float(limit_gaps(request, depths)[reachable].max()))
 
 
@@ -98,7 +98,7 @@ def _gap_law(request: Request) -> tuple[Floats, int]:
     return at_stake * (0.1 if broken_bets else 0.04) * rivals, 2
 
 
-def _work_by_the_rules(request: Request, depths: Floats) -> float:
+def _work_before_limit(request: Request, depths: Floats) -> float:
     """A guess at one game's work, until the stacks have so many bets."""
     stacks = np.sort(request.stacks)[::-1] / (request.rule.bet or 1)
     ranks = np.arange(len(stacks))[slice(-1, None) if request.is_timed else slice(1, -1)]

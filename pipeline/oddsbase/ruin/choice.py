@@ -33,7 +33,7 @@ def answer(request: Request) -> Answer:
 
 def _methods(request: Request) -> Iterator[Callable[[Request], Answer | None]]:
     yield from (formulas.by_race, formulas.by_closed_form, rounds.by_formula)
-    # These imports wait, since SciPy and Numba take longer to load than a formula to answer.
+    # Imported late, since SciPy and Numba take longer to load than a formula to answer.
     from oddsbase.ruin.chains.extrapolation import by_extrapolation
     from oddsbase.ruin.chains.methods import by_chain
     from oddsbase.ruin.chains.sizing import work_needed

@@ -18,8 +18,8 @@ from oddsbase.notation import amount_text
 from oddsbase.ruin import work
 from oddsbase.ruin.custom import BettingRule, Round, custom_rule
 from oddsbase.ruin.rules import IRM, MODELS, Rule
+from oddsbase.values import checked_int
 from oddsbase.values import exact as exact_number
-from oddsbase.values import whole
 
 Amount = float | Fraction | Decimal
 ModelChoice: TypeAlias = str | BettingRule | Round
@@ -157,9 +157,9 @@ def checked_request(
     rule = checked_model(model, stake)
     if error is not None and not (isinstance(error, Real) and 1e-15 <= error <= 0.1):
         raise InputError(f"The error must be from 1e-15 to 0.1, such as 0.0001, not {error!r}.")
-    whole(seed, "seed", 0, 2**64 - 1)
+    checked_int(seed, "seed", 0, 2**64 - 1)
     method = None if method is None else one_of("method", method, get_args(Kind))
-    if digits is not None and whole(digits, "number of digits", 1, MAX_DIGITS) and exact:
+    if digits is not None and checked_int(digits, "number of digits", 1, MAX_DIGITS) and exact:
         raise InputError("Ask for exact fractions or for a number of digits, not both.")
     if method == "sample" and (exact or digits):
         raise InputError("A sample has no fractions or digits. Leave out --method sample.")

@@ -20,7 +20,7 @@ BUILD, MULTIGRID, FACTOR, LATTICE, ORDER = 4, 15, 1500, 275, 30_000
 # seat that is copied when the game is split.
 ROUND, SEAT, BINOMIAL, CONTROL, PAYOFF, COPY = 0.4, 0.45, 6, 0.1, 2, 20
 GAME = 10
-"""A guess at a whole game, for each pair of seats."""
+"""A guess at a whole game's work, over the square of the number of players."""
 
 
 class OutOfReachError(InputError):

@@ -23,8 +23,8 @@ from oddsbase.snakes.matches import match_table
 from oddsbase.snakes.players import SharedGame, shared_game
 from oddsbase.snakes.races import MAX_PLAYERS, Wager, pair_wins, race_wins, wager_on
 from oddsbase.snakes.simulation import Estimate, estimates
-from oddsbase.snakes.turns import Turns, turns_of
-from oddsbase.values import Number, whole
+from oddsbase.snakes.turns import Turns, finishable_turns, turns_of
+from oddsbase.values import Number, checked_int
 
 SnakesGame = Game
 
@@ -113,8 +113,7 @@ def snakes_race(game: Game, squares: Iterable[int]) -> ResultList[float]:
 @one_blas_thread()
 def snakes_pairs(game: Game) -> ResultDict[tuple[int, int], float]:
     """The roller's chance in every race of two, by (roller's square, opponent's square)."""
-    turns = _turns(game)
-    turns.index(game.rules.start)
+    turns = finishable_turns(_game(game))
     pairs = product(turns.squares, turns.squares)
     wins = dict(zip(pairs, pair_wins(turns).ravel().tolist(), strict=True))
     return ResultDict(wins, ("roller", "opponent", "win"))
@@ -161,7 +160,7 @@ def snakes_wager(
     At odds `pays` of n:m, a stake of m wins n. `to_roll` numbers the player who rolls next.
     """
     seats = _listed(squares)
-    first = whole(to_roll, "player to roll", 1, max(len(seats), 1)) - 1
+    first = checked_int(to_roll, "player to roll", 1, max(len(seats), 1)) - 1
     wins = race_wins(_turns(game), seats[first:] + seats[:first])
     win = wins.pop(-first)
     return wager_on(win, sum(wins), pays, stake, first + 1, int(seats[first]))
@@ -195,7 +194,7 @@ def _turns(game: Game) -> Turns:
 
 
 def _are_several(players: int) -> bool:
-    return whole(players, "number of players", 1, MAX_PLAYERS) > 1
+    return checked_int(players, "number of players", 1, MAX_PLAYERS) > 1
 
 
 def _shared(

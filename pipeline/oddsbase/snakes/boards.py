@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from oddsbase.errors import InputError
 from oddsbase.phrases import counted
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 DEFAULT_SIZE = 100
 MAX_SIZE = 2000
@@ -30,7 +30,7 @@ class Board:
         goal: int | None = None,
     ) -> None:
         size = checked_size(size)
-        goal = size if goal is None else whole(goal, "goal", 1, size)
+        goal = size if goal is None else checked_int(goal, "goal", 1, size)
         try:
             pairs = [(a, b) for a, b in (jumps.items() if isinstance(jumps, Mapping) else jumps)]
         except (TypeError, ValueError) as error:
@@ -57,14 +57,14 @@ class Board:
 
 
 def checked_size(size: int) -> int:
-    return whole(size, "board's size", 1, MAX_SIZE)
+    return checked_int(size, "board's size", 1, MAX_SIZE)
 
 
 def add_jump(
     ends: dict[int, int], begin: int, end: int, size: int, goal: int | None = None
 ) -> None:
     """Add a jump to those of a board, unless it doesn't fit there."""
-    begin, end = (whole(square, "square", 0, 10**9) for square in (begin, end))
+    begin, end = (checked_int(square, "square", 0, 10**9) for square in (begin, end))
     if max(begin, end) > size:
         raise InputError(
             f"Square {max(begin, end)} is past the last square, {size}. "

@@ -16,7 +16,7 @@ from oddsbase.snakes.limits import INDIFFERENCE, MAX_AWAY
 from oddsbase.snakes.matches import Score, match_cube, worth
 from oddsbase.snakes.rules import MAX_CUBE_LIMIT, power_of_two
 from oddsbase.snakes.turns import Turns
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def terms_of(
             f"Give the points that each side needs, as (3, 5), not {away!r}."
         ) from None
     mine, theirs = (
-        whole(points, "number of points away", 1, MAX_AWAY) for points in (mine, theirs)
+        checked_int(points, "number of points away", 1, MAX_AWAY) for points in (mine, theirs)
     )
     score = Score(mine, theirs, post_crawford)
     if post_crawford and not score.is_match_point:

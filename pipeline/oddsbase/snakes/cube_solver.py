@@ -36,7 +36,7 @@ class CubeSolver:
     def __init__(self, turns: Turns, levels: int, budget: float, advance: Advance) -> None:
         self.turns, self._horizon, self._method = turns, _horizon(turns), method_for(turns)
         self._budget, self._advance = budget, advance
-        # Each level's least work is spent at once, so that a hopeless question is refused early.
+        # Every level's least work is charged now, so that too large a question is refused early.
         self._least = _FEWEST_ROUNDS * self._method.steps_a_round * self._method.work
         self._spend(levels * self._least)
         self.wins = pair_wins(turns)

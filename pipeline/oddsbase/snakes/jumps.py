@@ -26,7 +26,7 @@ from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Result
 from oddsbase.snakes.game import Game, Position
 from oddsbase.snakes.rolls import GOAL, RollTable, roll_table
-from oddsbase.snakes.turns import MAX_MEAN_TURNS, Turns, turns_from, turns_of
+from oddsbase.snakes.turns import MAX_MEAN_TURNS, Turns, check_square, turns_from, turns_of
 
 _ROUNDING = 1e-15
 _TOLERANCE = 1e-10
@@ -58,8 +58,8 @@ def mean_visits(turns: Turns) -> Floats:
 
 def jump_effects(game: Game, progress: Progress = SILENT) -> list[JumpEffect]:
     table, uses = _table_with_jumps_optional(game)
+    check_square(table, game.rules.start)
     turns = turns_from(table)
-    turns.index(game.rules.start)
     numbers = {position: number for number, position in enumerate(table.positions)}
     start, totals = table.resting_on[game.rules.start], _totals(turns)
     means = totals(table.at_rest[:, None].astype(float)).ravel()
@@ -156,8 +156,8 @@ def _change(
     gaps = inverse @ (means[instead] - means[to])
     sizes = means[instead] + means[to] + (used[instead] + used[to]) @ abs(gaps)
     error = _ROUNDING * used[start] @ abs(inverse) @ sizes
-    is_sound = error <= max(_TOLERANCE, _SHARE_OF_MEAN * means[start])
-    return float(used[start] @ gaps) if is_sound else None
+    is_accurate = error <= max(_TOLERANCE, _SHARE_OF_MEAN * means[start])
+    return float(used[start] @ gaps) if is_accurate else None
 
 
 def _change_by_solving(game: Game, begin: int, mean: float) -> float | None:

@@ -5,7 +5,7 @@ from oddsbase.snakes.boards import FIXED_BOARDS
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.lengths import MAX_LENGTH_ROWS, check_distributions
 from oddsbase.snakes.rules import PRESETS
-from oddsbase.snakes.turns import turns_of
+from oddsbase.snakes.turns import finishable_turns, turns_of
 
 INDIFFERENCE = 1e-9
 """Cube choices that are this close are a tie, since equities are stated no more closely."""
@@ -46,11 +46,8 @@ def length_rows(game: Game) -> int:
 
 def check_tabulable(game: Game) -> None:
     """Refuse a game that may never end, or whose lengths would overflow their table."""
-    if _is_built_in(game):
-        return
-    turns = turns_of(game)
-    turns.index(game.rules.start)
-    check_distributions(turns)
+    if not _is_built_in(game):
+        check_distributions(finishable_turns(game))
 
 
 def _is_built_in(game: Game) -> bool:

@@ -17,7 +17,7 @@ from oddsbase.snakes.cube import CubeState, Owner
 from oddsbase.snakes.cube_solver import MAX_WORK, CubeSolver, cube_solver
 from oddsbase.snakes.limits import MAX_AWAY
 from oddsbase.snakes.turns import Turns
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 # Looser than in money play, where an error doubles at each level. Here the errors only add up.
 _TOLERANCE = 2e-11
@@ -53,7 +53,7 @@ def match_table(
     turns: Turns, longest: int, progress: Progress = SILENT, budget: float = MAX_WORK
 ) -> dict[Score, float]:
     """The chance of the match at every score, before a coin decides who rolls first."""
-    longest = whole(longest, "match's length", 1, MAX_AWAY)
+    longest = checked_int(longest, "match's length", 1, MAX_AWAY)
     scores = _scores_to(longest, longest)
     with cube_solver(turns, _levels_of(scores), progress, budget, is_match=True) as solver:
         match = _Match(solver)

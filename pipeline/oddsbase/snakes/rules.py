@@ -8,7 +8,7 @@ from oddsbase.chance.dice import Die
 from oddsbase.errors import InputError, one_of
 from oddsbase.notation import fraction_text
 from oddsbase.snakes.boards import MAX_SIZE
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 Overshoot = Literal["stay", "win", "bounce", "bounce-rest"]
 ThirdSix = Literal["ordinary", "square-1", "square-1-climb", "start", "cancel"]
@@ -68,7 +68,7 @@ class Rules:
             "entry": one_of("entry rule", self.entry, get_args(Entry)),
             "again": self._rolls(self.again, "again"),
             "enter": self._rolls(self.enter, "enter"),
-            "start": whole(self.start, "start square", 0, MAX_SIZE - 1),
+            "start": checked_int(self.start, "start square", 0, MAX_SIZE - 1),
             "cube_limit": power_of_two(self.cube_limit, "cube limit", MAX_CUBE_LIMIT),
         }
         for rule, value in tidied.items():
@@ -93,7 +93,7 @@ class Rules:
     def _rolls(self, rolls: object, rule: str) -> tuple[int, ...]:
         if isinstance(rolls, str) or not isinstance(rolls, Iterable):
             raise InputError(f"{rule} must be a list of rolls, such as [6], not {rolls!r}.")
-        listed = {whole(roll, f"roll in {rule}", 0, 10**9) for roll in rolls}
+        listed = {checked_int(roll, f"roll in {rule}", 0, 10**9) for roll in rolls}
         if missing := listed - {value for value, _ in self.die.faces}:
             raise InputError(
                 f"The rule `{rule}` names a roll of {min(missing)}, which the die {self.die.name} "
@@ -103,7 +103,7 @@ class Rules:
 
 
 def power_of_two(value: int, what: str, largest: int) -> int:
-    number = whole(value, what, 1, largest)
+    number = checked_int(value, what, 1, largest)
     if number.bit_count() != 1:
         raise InputError(f"The {what} must be a power of two, such as 1, 2, 4 or 64, not {number}.")
     return number

@@ -13,7 +13,7 @@ from oddsbase.snakes.lengths import length_chain, quantiles, summaries
 from oddsbase.snakes.races import race_wins
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable
 from oddsbase.snakes.turns import Turns
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 MAX_ROLLS = 5 * 10**9
 MAX_MEAN_ROLLS = 100_000
@@ -35,7 +35,7 @@ class Estimate(Result):
 
 def estimates(turns: Turns, squares: Sequence[int], games: int, seed: int) -> list[Estimate]:
     """Play from the first square, and race against any others."""
-    games = whole(games, "number of games", 2, MAX_ROLLS)
+    games = checked_int(games, "number of games", 2, MAX_ROLLS)
     random = seeded(seed)
     check_playable(turns, squares, games, MAX_ROLLS)
     (length,) = summaries(turns, squares[:1])
@@ -97,7 +97,7 @@ def played_rolls(
 
 
 def seeded(seed: int) -> np.random.Generator:
-    return np.random.default_rng(whole(seed, "seed", 0, 2**64))
+    return np.random.default_rng(checked_int(seed, "seed", 0, 2**64))
 
 
 def check_playable(turns: Turns, squares: Sequence[int], games: int, most_rolls: int) -> None:

@@ -14,7 +14,7 @@ from oddsbase.markov.graph import reachable
 from oddsbase.phrases import merged_spans, spans_text
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.rolls import GOAL, Integers, RollTable, roll_table
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 MAX_MEAN_TURNS = 1e100
 
@@ -54,6 +54,12 @@ def turns_of(game: Game) -> Turns:
     return turns_from(roll_table(game))
 
 
+def finishable_turns(game: Game) -> Turns:
+    """Refuses a game that might never end from its start."""
+    check_square(table := roll_table(game), game.rules.start)
+    return turns_from(table)
+
+
 def turns_from(table: RollTable) -> Turns:
     squares, ends, rolls = _one_turn(table, without=table.may_not_end)
     return Turns(table, squares, ends[:, :-2].copy(), ends[:, -2].copy(), rolls)
@@ -67,7 +73,7 @@ def check_square(table: RollTable, square: int) -> int:
     """Refuse a square on which no turn starts, or from which the game may never end."""
     game = table.game
     board = game.board
-    square = whole(square, "counter's square", 0, board.size - (board.goal == board.size))
+    square = checked_int(square, "counter's square", 0, board.size - (board.goal == board.size))
     if square == board.goal:
         raise InputError(f"No turn starts on {square}: it is the goal, where the game is over.")
     if square in table.resting_on:

@@ -92,7 +92,7 @@ def write_answer(
             return False
         with replacing(file.absolute()) if file else nullcontext() as target:
             work = partial(export.export, db, rows, format, target, limit)
-            written = export.in_little_memory(db, work) if limits_memory else work()
+            written = export.with_memory_limit(db, work) if limits_memory else work()
             if file and file.is_file():
                 _refuse_if_read(db, file)
         if file:
@@ -114,7 +114,7 @@ def _run(
     while True:
         source, problems = open_source(path, may_be_absent=True), {}
         try:
-            with source.new_connection() as db, interruptible(db, source.abandon_reads):
+            with source.new_connection() as db, interruptible(db, source.cancel_reads):
                 problems = load(db, source.manifest, query.library)
                 if query.name in problems:
                     raise InputError(problems[query.name])

@@ -53,7 +53,7 @@ def export(
         return _stream(db, rows, format, limit, out)
 
 
-def in_little_memory(db: duckdb.DuckDBPyConnection, work: Callable[[], Written]) -> Written:
+def with_memory_limit(db: duckdb.DuckDBPyConnection, work: Callable[[], Written]) -> Written:
     """A long sort may fit only on one thread. A step that can't spill gets all that it needs."""
     memory, threads = setting(db, "memory_limit"), setting(db, "threads")
     for settings in (

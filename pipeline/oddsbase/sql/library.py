@@ -87,9 +87,9 @@ def _as_sql(key: str, text: str, sample: str) -> str:
         return literal(text)
     from oddsbase.notation import plain_number
     from oddsbase.readers.amounts import split_amounts, typed_amounts
-    from oddsbase.readers.text import located
+    from oddsbase.readers.text import error_location
 
-    with located(key):
+    with error_location(key):
         parts = split_amounts(text.strip("[] "), "number")
         amounts = typed_amounts(parts, "number", unit="%" if key == "prizes" else "")
     return f"[{', '.join(str(plain_number(amount)) for amount in amounts)}]"

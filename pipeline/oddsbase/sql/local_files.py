@@ -52,9 +52,9 @@ class CheckedFiles(ManifestFiles):
         self._source = source
 
     def glob(self, path: str, **_: Any) -> list[str]:
-        """DuckDB calls this as it plans each query. A sound file it can then read directly."""
+        """DuckDB calls this as it plans each query. An unchanged file it can then read directly."""
         file = self.files[self._strip_protocol(path)]
-        return [self._source.places[file.path] if self._source.checks.is_sound(file) else path]
+        return [self._source.places[file.path] if self._source.checks.is_unchanged(file) else path]
 
     def unstrip_protocol(self, name: str) -> str:
         return name  # DuckDB calls this on what `glob` returns

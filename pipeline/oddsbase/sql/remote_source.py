@@ -41,8 +41,8 @@ class RemoteSource(Source):
     def failure(self, error: duckdb.Error) -> OddsbaseError | None:
         return self._files.failure or super().failure(error)
 
-    def abandon_reads(self) -> None:
-        self._files.abandoned.set()
+    def cancel_reads(self) -> None:
+        self._files.cancelled.set()
 
     def _damage(self, files: Sequence[FileEntry], however_slow: bool = False) -> None:
         """A range of bytes can't be checked against a hash."""

@@ -48,7 +48,7 @@ class Source:
                 self._pins = {path: pinned(Path(place)) for path, place in self.places.items()}
                 self.places |= {path: pin.path for path, pin in self._pins.items() if pin}
             self.checks = FileChecks(self.folder, self.places)
-            unchecked = [file for file in self.manifest.files if not self.checks.is_sound(file)]
+            unchecked = [file for file in self.manifest.files if not self.checks.is_unchanged(file)]
             if not unchecked or self.is_current():  # or else a build has just taken the files
                 break
         self._hashes_ahead = sum(file.bytes for file in unchecked) <= MAX_BYTES_HASHED_AHEAD
@@ -70,7 +70,7 @@ class Source:
             return f"FROM range(error({literal(message)})::BIGINT)"
         if not self._checks_on_read:
             return read_parquet([self.places[file.path] for file in files])
-        if all(map(self.checks.is_sound, files)):
+        if all(map(self.checks.is_unchanged, files)):
             return read_parquet([_checked(file) for file in files])
         together = _BYTES_A_BRANCH * len(table.files) // table.bytes
         return pruned_rows(table, files, _checked, together)
@@ -79,7 +79,7 @@ class Source:
         """Where the files are, or nothing if hashing them is slow. A damaged one is refused."""
         if message := self._damage(files, however_slow):
             raise OddsbaseError(message)
-        is_checked = however_slow or all(map(self.checks.is_sound, files))
+        is_checked = however_slow or all(map(self.checks.is_unchanged, files))
         return [self.places[file.path] for file in files] if is_checked else []
 
     def is_current(self) -> bool:
@@ -95,7 +95,7 @@ class Source:
         message = f"{first_line(error)}\n{self.remedy('build', 'repairs it')}"
         return OddsbaseError(self._damage(files, however_slow=True) or message)
 
-    def abandon_reads(self) -> None:
+    def cancel_reads(self) -> None:
         """Stop waiting for a host, so that an interrupted query can end."""
 
     def _damage(self, files: Sequence[FileEntry], however_slow: bool = False) -> str | None:

@@ -109,18 +109,18 @@ class ByGame:
         return _label(game.board.name, game.rules.name), spec
 
 
-def named(game: Game, rows: pl.DataFrame) -> pl.DataFrame:
+def with_game_key(game: Game, rows: pl.DataFrame) -> pl.DataFrame:
     """The rows, with the columns `board` and `rules`."""
     return rows.with_columns(board=pl.lit(game.board.name), rules=pl.lit(game.rules.name))
 
 
 def square_keys(spec: Spec) -> list[pl.DataFrame]:
-    return [named(game_of(spec), pl.DataFrame({"square": squares_of(spec)}))]
+    return [with_game_key(game_of(spec), pl.DataFrame({"square": squares_of(spec)}))]
 
 
 def pair_keys(spec: Spec) -> pl.DataFrame:
     squares = squares_of(spec)
-    return named(game_of(spec), square_pairs(squares, squares))
+    return with_game_key(game_of(spec), square_pairs(squares, squares))
 
 
 def square_pairs(rollers: list[int], opponents: list[int]) -> pl.DataFrame:

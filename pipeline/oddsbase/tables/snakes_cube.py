@@ -10,7 +10,15 @@ from oddsbase.snakes import limits
 from oddsbase.snakes.cube import cube_states, should_double, should_take
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.turns import turns_of
-from oddsbase.tables.by_game import GAME, PAIR, ByGame, batches, named, pair_keys, square_pairs
+from oddsbase.tables.by_game import (
+    GAME,
+    PAIR,
+    ByGame,
+    batches,
+    pair_keys,
+    square_pairs,
+    with_game_key,
+)
 from oddsbase.tables.declare import Column, Equation, Invariant, Spec, Table
 
 
@@ -34,7 +42,7 @@ def _batches(game: Game) -> Iterator[pl.DataFrame]:
                 )
             parts.append(rows)
         rows = pl.concat([*parts, pl.DataFrame(schema=doubling)], how="diagonal")
-        yield named(game, rows.sort("roller", "opponent", maintain_order=True))
+        yield with_game_key(game, rows.sort("roller", "opponent", maintain_order=True))
 
 
 def _keys(spec: Spec) -> list[pl.DataFrame]:

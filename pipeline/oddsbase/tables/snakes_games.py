@@ -4,7 +4,7 @@ import polars as pl
 from polars import col
 
 from oddsbase.snakes.game import Game
-from oddsbase.tables.by_game import GAME, ByGame, game_of, named
+from oddsbase.tables.by_game import GAME, ByGame, game_of, with_game_key
 from oddsbase.tables.declare import Column, Invariant, Table
 
 
@@ -22,7 +22,7 @@ def _rows(game: Game) -> pl.DataFrame:
         "chained": rules.chained,
         "cube_limit": rules.cube_limit,
     }
-    return named(game, pl.DataFrame([row]))
+    return with_game_key(game, pl.DataFrame([row]))
 
 
 SNAKES_GAMES = Table(

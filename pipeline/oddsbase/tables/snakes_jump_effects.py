@@ -8,18 +8,24 @@ from polars import col
 from oddsbase.equations.jump_effects import COLUMNS, errors
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.jumps import jump_effects
-from oddsbase.tables.by_game import FROM_SQUARE, GAME, TO_SQUARE, ByGame, game_of, named
+from oddsbase.tables.by_game import FROM_SQUARE, GAME, TO_SQUARE, ByGame, game_of, with_game_key
 from oddsbase.tables.declare import Column, Equation, Invariant, Spec, Table, are_probabilities
 
 
 def _rows(game: Game) -> pl.DataFrame:
     schema = list(SNAKES_JUMP_EFFECTS.schema.items())[len(GAME) :]
-    return named(game, pl.DataFrame(list(map(astuple, jump_effects(game))), schema, orient="row"))
+    return with_game_key(
+        game, pl.DataFrame(list(map(astuple, jump_effects(game))), schema, orient="row")
+    )
 
 
 def _keys(spec: Spec) -> list[pl.DataFrame]:
     game = game_of(spec)
-    return [named(game, pl.DataFrame(game.board.jumps, ["from_square", "to_square"], orient="row"))]
+    return [
+        with_game_key(
+            game, pl.DataFrame(game.board.jumps, ["from_square", "to_square"], orient="row")
+        )
+    ]
 
 
 SNAKES_JUMP_EFFECTS: Table[Game] = Table(

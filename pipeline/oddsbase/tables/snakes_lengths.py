@@ -11,7 +11,7 @@ from oddsbase.snakes import limits
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.lengths import distributions
 from oddsbase.snakes.turns import turns_of
-from oddsbase.tables.by_game import GAME, SQUARE, ByGame, batches, named, square_keys
+from oddsbase.tables.by_game import GAME, SQUARE, ByGame, batches, square_keys, with_game_key
 from oddsbase.tables.declare import Column, Equation, Table, agree, are_probabilities
 
 
@@ -24,7 +24,7 @@ def _batches(game: Game) -> Iterator[pl.DataFrame]:
             "turns": np.concatenate([np.arange(len(p)) + 1 for p in chances[part]]),
             "probability": np.concatenate(chances[part]),
         }
-        yield named(game, pl.DataFrame(columns).filter(col("probability") > 0))
+        yield with_game_key(game, pl.DataFrame(columns).filter(col("probability") > 0))
 
 
 SNAKES_LENGTHS: Table[pl.DataFrame] = Table(

@@ -11,7 +11,7 @@ from oddsbase.snakes import limits
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.matches import Score, match_table
 from oddsbase.snakes.turns import turns_of
-from oddsbase.tables.by_game import GAME, ByGame, game_of, named
+from oddsbase.tables.by_game import GAME, ByGame, game_of, with_game_key
 from oddsbase.tables.declare import (
     Column,
     Equation,
@@ -54,12 +54,14 @@ def _match_rows(unit: tuple[Game, int]) -> pl.DataFrame:
     rows = [
         (*score, win) for score, win in match_table(turns_of(game), longest, budget=inf).items()
     ]
-    return named(game, pl.DataFrame(rows, [*Score._fields, "win"], orient="row"))
+    return with_game_key(game, pl.DataFrame(rows, [*Score._fields, "win"], orient="row"))
 
 
 def _keys(spec: Spec) -> list[pl.DataFrame]:
     names = ["away", "opponent_away", "post_crawford"]
-    return [named(game_of(spec), pl.DataFrame(matches.scores_of(spec), names, orient="row"))]
+    return [
+        with_game_key(game_of(spec), pl.DataFrame(matches.scores_of(spec), names, orient="row"))
+    ]
 
 
 _win = col("win")

@@ -7,14 +7,14 @@ from oddsbase.equations import race
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.races import pair_wins
 from oddsbase.snakes.turns import turns_of
-from oddsbase.tables.by_game import GAME, PAIR, ByGame, named, pair_keys, square_pairs
+from oddsbase.tables.by_game import GAME, PAIR, ByGame, pair_keys, square_pairs, with_game_key
 from oddsbase.tables.declare import Column, Equation, Invariant, Table, are_probabilities
 
 
 def _rows(game: Game) -> pl.DataFrame:
     turns = turns_of(game)
     pairs = square_pairs(turns.squares, turns.squares)
-    return named(game, pairs.with_columns(win=pair_wins(turns).ravel()))
+    return with_game_key(game, pairs.with_columns(win=pair_wins(turns).ravel()))
 
 
 _SWAPPED_WIN = col("win").sort_by("opponent", "roller")

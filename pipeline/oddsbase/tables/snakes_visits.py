@@ -7,13 +7,15 @@ from oddsbase.equations import solo
 from oddsbase.snakes.game import Game
 from oddsbase.snakes.jumps import mean_visits
 from oddsbase.snakes.turns import turns_of
-from oddsbase.tables.by_game import GAME, SQUARE, ByGame, named, square_keys
+from oddsbase.tables.by_game import GAME, SQUARE, ByGame, square_keys, with_game_key
 from oddsbase.tables.declare import Column, Equation, Invariant, Table
 
 
 def _rows(game: Game) -> pl.DataFrame:
     turns = turns_of(game)
-    return named(game, pl.DataFrame({"square": turns.squares, "mean_visits": mean_visits(turns)}))
+    return with_game_key(
+        game, pl.DataFrame({"square": turns.squares, "mean_visits": mean_visits(turns)})
+    )
 
 
 SNAKES_VISITS = Table(

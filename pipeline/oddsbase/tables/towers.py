@@ -27,7 +27,7 @@ from oddsbase.tables.declare import (
 )
 from oddsbase.tables.partitionings import ByTotal, totals_of
 from oddsbase.tables.scope import Bound
-from oddsbase.values import whole
+from oddsbase.values import checked_int
 
 if TYPE_CHECKING:
     from oddsbase.ruin.chains.totals import WholeTotal
@@ -153,7 +153,7 @@ def rule_table(
     `max_total` is the default of the table's bound, which is called `max_NAME_total`. A symmetric
     rule's stacks are sorted, the largest first. Any other rule has a row for every seating.
     """
-    players = whole(players, "number of players", 2, 6)
+    players = checked_int(players, "number of players", 2, 6)
     checked = custom_rule(rule if isinstance(rule, BettingRule) else BettingRule(rule))
     alike, seats = checked.alike(players), range(1, players + 1)
     stacks = (Column(f"stack_{n}", "integer", f"Player {n}'s stack.") for n in seats)

@@ -34,7 +34,7 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Findings:
+class CheckResult:
     faults: list[Fault]
     reports: list[Report]
     """One for each file that was read."""
@@ -55,7 +55,7 @@ def check_dataset(
     known: Records | None = None,
     checked: Container[str] = (),
     progress: Progress = SILENT,
-) -> Findings:
+) -> CheckResult:
     """Check every file's bytes and rows, and the folder against the manifest.
 
     A file with a proof among those `known` isn't proved again. `checked` holds the paths whose rows
@@ -87,7 +87,7 @@ def check_dataset(
             records[file.sha256] = record_of(equations[file.table], worst)
     proofs = {n: table_proof(n, t, equations.get(n), records) for n, t in manifest.tables.items()}
     unchecked = [name for name in manifest.tables if name not in tables]
-    return Findings(faults, reports, dict(sorted(records.items())), proofs, unchecked)
+    return CheckResult(faults, reports, dict(sorted(records.items())), proofs, unchecked)
 
 
 def check_files(

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from polars.exceptions import PolarsError
 
-from oddsbase.dataset.checks.proof import Worst, worst_in
+from oddsbase.dataset.checks.proof import WorstValue, worst_in
 from oddsbase.dataset.checks.rows import BadFileError, checked_units
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.parquet import entry_of, fingerprint, is_named_for
@@ -24,7 +24,7 @@ Depth = Literal["bytes", "rows", "proof"]
 class Report(NamedTuple):
     file: FileEntry
     problem: str | None = None
-    worst: Worst | None = None
+    worst: WorstValue | None = None
     is_proof: bool = False
     """Whether `worst` is a bound on an error, and not a residual."""
 

@@ -17,7 +17,7 @@ Records = dict[str, dict[str, Any]]
 """What was proved of each file, by its SHA-256, as JSON values for a release to keep."""
 
 
-class Worst(NamedTuple):
+class WorstValue(NamedTuple):
     """The largest residual or error that fails its claim, or the largest of all if none does."""
 
     size: float
@@ -71,7 +71,9 @@ class TableProof:
         return f"{said} No proof covers {left}." if left else said
 
 
-def worst_in(table: Table[Any], spec: Spec, units: Iterable[pl.DataFrame], prove: bool) -> Worst:
+def worst_in(
+    table: Table[Any], spec: Spec, units: Iterable[pl.DataFrame], prove: bool
+) -> WorstValue:
     """Of the errors' bounds if `prove`, and else of the residuals. Each value has its own claim."""
     equation, peaks = table.equation, []
     assert equation
@@ -93,19 +95,19 @@ def worst_in(table: Table[Any], spec: Spec, units: Iterable[pl.DataFrame], prove
                 claimed = float(claims[row])
             size = math.inf if math.isnan(sizes[row]) else float(sizes[row])
             peaks.append((size, claimed, column, unit, row))
-    size, claimed, column, unit, row = max(peaks, key=_badness)
-    return Worst(size, claimed, equation.kind, column, state_text(table, unit[row]))
+    size, claimed, column, unit, row = max(peaks, key=_severity)
+    return WorstValue(size, claimed, equation.kind, column, state_text(table, unit[row]))
 
 
-def record_of(equation: Equation | None, worst: Worst) -> dict[str, Any]:
+def record_of(equation: Equation | None, worst: WorstValue) -> dict[str, Any]:
     return {**worst._asdict(), "columns": list(equation.columns if equation else ())}
 
 
-def recorded(equation: Equation, record: Any) -> Worst | None:
+def recorded(equation: Equation, record: Any) -> WorstValue | None:
     """None if the record is malformed, or speaks of other columns than the equation's."""
     match record:
         case {"size": float(size), "claimed": float(claimed), "column": column, "state": state}:
-            worst = Worst(size, claimed, equation.kind, column, state)
+            worst = WorstValue(size, claimed, equation.kind, column, state)
             return worst if size >= 0 and record == record_of(equation, worst) else None
     return None
 
@@ -118,7 +120,7 @@ def table_proof(
     if not (equation and equation.errors):
         return TableProof(name, equation=statement, unproved_columns=values)
     found = [recorded(equation, records.get(file.sha256)) for file in entry.files if file.rows]
-    worst, claim = max(filter(None, found), key=_badness, default=None), equation.claimed_error
+    worst, claim = max(filter(None, found), key=_severity, default=None), equation.claimed_error
     # An inexact fraction's residual says nothing of its error.
     is_bound = worst and math.isfinite(worst.size) and not (worst.fails and worst.kind == "exact")
     proved = worst.rounded if worst and is_bound and all(found) else None
@@ -132,6 +134,6 @@ def table_proof(
     )
 
 
-def _badness(peak: tuple[float, float, *tuple[Any, ...]]) -> tuple[bool, float]:
+def _severity(peak: tuple[float, float, *tuple[Any, ...]]) -> tuple[bool, float]:
     """From a size and its claim: one that fails is worse than any that doesn't."""
     return peak[0] > peak[1], peak[0]

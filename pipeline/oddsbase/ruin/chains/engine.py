@@ -40,7 +40,7 @@ _STATES_AT_ONCE = 2048
 _ALWAYS_FACTORED = 250
 
 
-class Links(NamedTuple):
+class Transitions(NamedTuple):
     """Move m leads from a stage's state `source[m]` to the state with code `codes[m]`."""
 
     source: NDArray[np.integer]
@@ -55,13 +55,13 @@ class Stage:
     chain: "Chain"
     live: Seats
     codes: Codes
-    exits: dict[Seats, Links]
+    exits: dict[Seats, Transitions]
     """The rounds that ruin somebody, by who is left."""
-    explored_steps: Links | None = None
+    explored_steps: Transitions | None = None
     """None for a stage that is solved by half-moves, which needs no list of its steps."""
 
     @cached_property
-    def steps(self) -> Links:
+    def steps(self) -> Transitions:
         """The rounds that ruin nobody."""
         return self.explored_steps or self.chain.explore(self.live, self.codes).steps
 
@@ -201,14 +201,14 @@ class Chain:
         stacks = all_states(self.total, len(live), merged)
         codes = chip_codes @ stacks
         exits = {
-            live[:loser] + live[loser + 1 :]: Links(source, after, chance)
+            live[:loser] + live[loser + 1 :]: Transitions(source, after, chance)
             for loser, source, after, chance in half_moves.ruins(stacks, merged, codes, chip_codes)
         }
         return Stage(weakref.proxy(self), live, codes, exits)
 
     def explore(self, live: Seats, seeds: Codes) -> Stage:
         """Follow every move from the seeds, to find the stage's states and list its moves."""
-        found: dict[Seats, list[Links]] = defaultdict(list)
+        found: dict[Seats, list[Transitions]] = defaultdict(list)
         layers, beyond_seeds, numbered = [seeds], set[int](), 0
         while len(layers[-1]):
             fresh = set[int]()
@@ -228,17 +228,17 @@ class Chain:
         codes = np.concatenate(layers)
         order = np.argsort(codes, kind="stable")
         joined = {
-            left: Links(*map(np.concatenate, zip(*parts, strict=True)))
+            left: Transitions(*map(np.concatenate, zip(*parts, strict=True)))
             for left, parts in found.items()
         }
         if beyond_seeds:
             number = np.argsort(order)
             joined = {left: x._replace(source=number[x.source]) for left, x in joined.items()}
-        steps = joined.pop(live, Links(np.zeros(0, np.int64), codes[:0], self.zeros(0)))
+        steps = joined.pop(live, Transitions(np.zeros(0, np.int64), codes[:0], self.zeros(0)))
         # With no reference cycle, a large chain is freed as soon as it is dropped.
         return Stage(weakref.proxy(self), live, codes[order], joined, steps)
 
-    def _links(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Links]:
+    def _links(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Transitions]:
         """The moves from some states, which are numbered from `first`, by who is left."""
         stacks = decode(codes, self.total, self.players)
         moves = self._settlement if len(live) == 2 and self._settles else self.rule.moves
@@ -254,7 +254,7 @@ class Chain:
         for pattern in np.flatnonzero(np.bincount(patterns)).tolist():
             chosen = patterns == pattern
             left = tuple(seat for seat in live if pattern >> seat & 1)
-            links[left] = Links(source[chosen], targets[chosen], chance[chosen])
+            links[left] = Transitions(source[chosen], targets[chosen], chance[chosen])
         return links
 
     def _settlement(self, stacks: Stacks, live: Seats) -> Moves:

@@ -18,7 +18,8 @@ from oddsbase.ruin.rules import Seats
 from oddsbase.ruin.sampled.kernel import CONTROLS, ROWS, Games, Setup, play
 
 BATCH = 2048
-# Up to ten players left, each number has its own control variates. Past that, a stage spans 1.4×.
+# Each number of players left, up to ten, has its own control variates. Larger numbers share
+# theirs, in bands that grow by this ratio.
 _STAGES_APART, _STAGE_RATIO = 10, 1.4
 
 

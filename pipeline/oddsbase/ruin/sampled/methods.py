@@ -45,7 +45,7 @@ def by_sampling(request: Request) -> Answer:
 def _rounds(request: Request) -> Answer:
     """Where a formula gives the first column, it replaces the sample's."""
     mean = known_mean(request)
-    if mean and request.target < DEFAULT_ROUNDS_ERROR:  # the error is the mean's, so it is met
+    if mean and request.target < DEFAULT_ROUNDS_ERROR:  # an exact mean meets any error
         request = replace(request, error=None)
     found = sample_rounds(request)
     if mean or (request.question == "winners" and request.rule.fair):

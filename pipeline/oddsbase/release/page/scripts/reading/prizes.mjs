@@ -42,8 +42,8 @@ export function prizeLines(rows) {
 /** From lines that are all amounts, or all places with their amounts. */
 export function listedPrizes(lines) {
   // Any word above bare amounts may stand for one, or make the first a total.
-  const doubtful = lines.some((row) => scanNumber(row.text)) ? "." : "(?!)";
-  const rows = listRows(lines, PRIZE_HEADING, doubtful, REMEDY);
+  const headerLike = lines.some((row) => scanNumber(row.text)) ? "." : "(?!)";
+  const rows = listRows(lines, PRIZE_HEADING, headerLike, REMEDY);
   // Prizes fall, so `1,500` over `2,300` are places and their prizes.
   const isNumbered = rows[1] && rows.every((row, i) => regex`^${i + 1}\b`.test(row.text));
   const entries = rows.flatMap((row) => entriesOf(row, isNumbered));

@@ -60,7 +60,7 @@ export function columnOf({ header }, ...patterns) {
 }
 
 /** The rows that have a digit, in a list with no header. Titles may stand above a `heading`. */
-export function listRows(rows, heading, doubtful, remedy) {
+export function listRows(rows, heading, headerLike, remedy) {
   const start = rows.findIndex((row) => fullMatch(heading, row.text));
   const data = rows.filter((row, i) => i >= start && row.hasDigit);
   const [first, last] = [data[0], data.at(-1)];
@@ -77,7 +77,7 @@ export function listRows(rows, heading, doubtful, remedy) {
   }
   const title = rows[rows.indexOf(first) - 1];
   const mayBeHeader = (row) =>
-    search(doubtful, row.text) || signs(row).some((sign) => signs(first).includes(sign));
+    search(headerLike, row.text) || signs(row).some((sign) => signs(first).includes(sign));
   if (title && !fullMatch(heading, title.text) && mayBeHeader(title)) {
     refuse(title, `is neither data nor a known header. ${remedy}`);
   }
