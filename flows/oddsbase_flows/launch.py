@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from oddsbase.dataset.runs import Run, log_stop, logging_failure
-from oddsbase.progress import ShownProgress, notice
+from oddsbase.progress import notice, showing_progress, track
 from oddsbase.settings import Settings
 from oddsbase_flows import steps
 from oddsbase_flows.parameters import parameters_of
@@ -33,6 +33,7 @@ def quiet_prefect() -> None:
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
+@showing_progress()
 def _run_flow(settings: Settings, on_stop: list[Callable[[], object]]) -> Run | None:
     """Prefect takes seconds to start. Meanwhile, hold the folder and begin the first jobs."""
     with ExitStack() as starting, closing(Workers()) as workers:
@@ -41,7 +42,7 @@ def _run_flow(settings: Settings, on_stop: list[Callable[[], object]]) -> Run | 
         if not plan.jobs:
             return None
         workers.open(settings, plan)
-        starting.enter_context(ShownProgress().track("Starting Prefect", 1))
+        starting.enter_context(track("Starting Prefect", 1))
         from oddsbase_flows.runtime.server import prefect_server
 
         with prefect_server(meanwhile=lambda: workers.start_early(plan)):

@@ -14,12 +14,13 @@ from oddsbase.dataset.plan import Plan, make_plan
 from oddsbase.dataset.runs import Run, log_run, logging_failure
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.phrases import counted, time_text
-from oddsbase.progress import ShownProgress
+from oddsbase.progress import showing_progress, track
 from oddsbase.settings import Settings
 from oddsbase_flows.parameters import scope_of
 from oddsbase_flows.runtime.workers import Runner, worker_count
 
 
+@showing_progress()
 def build_dataset(settings: Settings, runner: Runner) -> Run:
     folder, started = settings.folder, runner.workers.started
     if settings.dry_run:
@@ -67,7 +68,7 @@ def solve(settings: Settings, planned: Plan, runner: Runner) -> list[FileEntry]:
     """Solve every job, and return the files that they have staged."""
     solved, staged = runner.start_jobs(settings, planned), []
     runner.report(f"Solving {planned.work_text}.")
-    with ShownProgress().track("Solving", planned.seconds) as advance, closing(solved):
+    with track("Solving", planned.seconds) as advance, closing(solved):
         for number, (job, files) in enumerate(solved, 1):
             advance(job.seconds, f"[{number}/{len(planned.jobs)}] {job.name}")
             staged += files
@@ -86,7 +87,7 @@ def publish(settings: Settings) -> list[str]:
     """Add a version to the release if the data has changed. Returns what to tell the user."""
     from oddsbase.release.publish import publish as publish_release
 
-    outcome = publish_release(settings, ShownProgress(), after_build=True)
+    outcome = publish_release(settings, after_build=True)
     return [outcome.message] if outcome.changed else []
 
 

@@ -2,7 +2,7 @@
 --
 -- Each is the worst over every state and player of the total. tower is the true chance of the place.
 --
--- :place 1 is the winner, and 3 is the first out
+-- :place as in icm_deviation
 -- .total The chips in play.
 -- .max_abs_gap The largest absolute value of icm − tower.
 -- .max_ratio The largest icm / tower.

@@ -4,9 +4,7 @@
 -- and player 2's at the origin.
 --
 -- :total :place as in icm_deviation
--- .stack_1 Player 1's stack.
--- .stack_2 Player 2's stack.
--- .stack_3 Player 3's stack.
+-- .stack_1 .stack_2 .stack_3 as in tower3_seats
 -- .tower .icm .gap .ratio as in icm_deviation
 -- .x The state's distance across the triangle.
 -- .y The state's height in the triangle.

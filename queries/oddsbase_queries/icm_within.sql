@@ -8,8 +8,7 @@
 -- .states How many sorted states the total has.
 -- .share_within The share of them in which ICM is within the tolerance.
 -- .min_ratio The smallest icm / tower.
--- .max_ratio The largest icm / tower.
--- .max_abs_gap The largest absolute value of icm − tower.
+-- .max_ratio .max_abs_gap as in icm_deviation_by_total
 CREATE MACRO icm_within(total := NULL, place := 3, tolerance := 0.15) AS TABLE
 WITH given(tolerance) AS (
     SELECT tolerance FROM require_number('tolerance', tolerance, 0, 1000000)

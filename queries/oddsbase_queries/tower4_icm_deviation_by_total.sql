@@ -2,10 +2,8 @@
 --
 -- Each is the worst over every state and player of the total. tower is the true chance of the place.
 --
--- :place 1 is the winner, and 4 is the first out
--- .total The chips in play.
--- .max_abs_gap The largest absolute value of icm − tower.
--- .max_ratio The largest icm / tower.
+-- :place as in tower4_icm_deviation
+-- .total .max_abs_gap .max_ratio as in icm_deviation_by_total
 CREATE MACRO tower4_icm_deviation_by_total(place := 4) AS TABLE
 WITH gaps AS (FROM tower4_gaps(place))
 SELECT d.total, max(abs(d.gap)) AS max_abs_gap, max(d.ratio) AS max_ratio

@@ -10,6 +10,7 @@ from cyclopts import App, ArgumentCollection, CycloptsError, Group, Parameter
 from oddsbase.errors import InputError
 from oddsbase.files import refuse_overwriting
 from oddsbase.options import value_of
+from oddsbase.progress import showing_progress
 
 Command = Callable[..., Any]
 
@@ -45,7 +46,8 @@ def run_command(module: str, name: str, arguments: Sequence[str]) -> int:
         )
     except CycloptsError as error:
         raise InputError(f"{str(error).rstrip('.')}. See `oddsbase {name} --help`.") from error
-    return command(*bound.args, **bound.kwargs) or 0
+    with showing_progress():
+        return command(*bound.args, **bound.kwargs) or 0
 
 
 def _protect_inputs(arguments: ArgumentCollection) -> None:

@@ -8,7 +8,7 @@ from oddsbase.dataset.manifest import command_for, folder_named, read_manifest
 from oddsbase.errors import InputError
 from oddsbase.options import option
 from oddsbase.phrases import counted, size_text
-from oddsbase.progress import ShownProgress, notice
+from oddsbase.progress import notice
 from oddsbase.settings import DataOptions, PublishOptions, resolve
 
 
@@ -34,7 +34,7 @@ def publish(
     if latest is not None and (force or options.keep):
         raise InputError("--latest only moves the pointer. Leave out --force and --keep.")
     settings = resolve(options.given() | {"publish": site})
-    outcome = publish_release(settings, ShownProgress(), force=force, latest=latest)
+    outcome = publish_release(settings, force=force, latest=latest)
     if output.is_plain_table:
         print(outcome.message)
     else:
@@ -65,7 +65,7 @@ def fetch(
     from oddsbase.release.fetch import fetch_into
 
     folder = folder_named(options.place())
-    fetched = fetch_into(folder, source, table or [], max_total, version, prune, ShownProgress())
+    fetched = fetch_into(folder, source, table or [], max_total, version, prune)
     if output.is_plain_table:
         output.tables(read_manifest(folder))
     else:

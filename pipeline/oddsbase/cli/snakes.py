@@ -10,22 +10,23 @@ from oddsbase.cli.output import Output
 from oddsbase.errors import InputError
 from oddsbase.notation import parse_number
 from oddsbase.options import option
-from oddsbase.progress import ShownProgress, notice
+from oddsbase.progress import notice
 from oddsbase.snakes.answers import (
+    snakes_cube,
     snakes_distribution,
+    snakes_jumps,
     snakes_length,
+    snakes_match,
     snakes_quantile,
     snakes_race,
     snakes_simulate,
     snakes_visits,
     snakes_wager,
 )
-from oddsbase.snakes.cube_actions import CubeAction, Terms, cube_action, terms_of
+from oddsbase.snakes.cube_actions import CubeAction
 from oddsbase.snakes.game import Game
-from oddsbase.snakes.jumps import JumpEffect, jump_effects
+from oddsbase.snakes.jumps import JumpEffect
 from oddsbase.snakes.lengths import Unit
-from oddsbase.snakes.matches import Score, match_table
-from oddsbase.snakes.turns import turns_of
 
 USUAL_LEVELS = ["1%", "5%", "10%", "25%", "50%", "75%", "90%", "95%", "99%"]
 _TOO_FAR = "A blank is a length too far out to find in so slow a game."
@@ -80,8 +81,7 @@ def jumps(*, options: GameOptions = GameOptions(), output: Output = Output()) ->
 
     turns_if_removed is the change in the mean turns.
     """
-    game = options.read()
-    effects = jump_effects(game, ShownProgress())
+    effects = snakes_jumps(options.read())
     output.rows([field.name for field in fields(JumpEffect)], map(astuple, effects))
     if any(effect.turns_if_removed is None for effect in effects):
         notice(
@@ -121,23 +121,21 @@ def cube(
     chances of winning it. win is the chance of this game.
     """
     game = options.read()
-    away, post_crawford = score.away, score.post_crawford
-    terms = terms_of(score.cube_value, away, post_crawford, beavers)
-    action = cube_action(turns_of(game), roller, opponent, terms, ShownProgress())
+    action = snakes_cube(game, roller, opponent, beavers=beavers, **score.given())
     if output.is_plain_table:
-        print(f"{_verdict(action, terms)}\n")
+        print(f"{_verdict(action, score)}\n")
     output.result(action)
-    if away:
-        _say_if_limit_is_ignored(game, max(away))
+    if score.away:
+        _say_if_limit_is_ignored(game, max(score.away))
 
 
-def _verdict(action: CubeAction, terms: Terms) -> str:
+def _verdict(action: CubeAction, score: CubeOptions) -> str:
     """The answer as a sentence."""
-    score, limit = terms.score, f"The cube's limit is {action.cube_limit}."
+    away, limit = score.away, f"The cube's limit is {action.cube_limit}."
     if action.double_take is None:
-        if score is None:
+        if away is None:
             return f"Dead cube. {limit}"
-        if score.is_crawford and score.away != score.opponent_away:
+        if min(away) == 1 < max(away) and not score.post_crawford:
             return "Dead cube. The Crawford game has no cube. Add --post-crawford if it is over."
         return "Dead cube. Winning this game wins the roller the match, so a double gains nothing."
     offer = "Not doubling" if action.should_double else "Doubling"
@@ -147,7 +145,7 @@ def _verdict(action: CubeAction, terms: Terms) -> str:
         "nothing" if not cost else f"{cost:.4f}" if cost >= 1e-4 else f"{cost:.1e}"
         for cost in (action.wrong_double_cost, action.wrong_reply_cost)
     )
-    units = "in chances of the match." if score else f"per unit of the cube. {limit}"
+    units = "in chances of the match." if away else f"per unit of the cube. {limit}"
     return (
         f"{action.verdict}. {offer} would cost the roller {roller}, and {reply} would cost the "
         f"opponent {opponent}, {units}"
@@ -172,20 +170,20 @@ def match(
     grid, and any other format a row for each score, with more digits.
     """
     game = options.read()
-    wins = match_table(turns_of(game), length, ShownProgress())
+    wins = snakes_match(game, length)
     if output.is_plain_table and output.limit is None:
         _print_grid(wins, length, output)
     else:
-        output.rows([*Score._fields, "win"], ((*score, win) for score, win in wins.items()))
+        output.result(wins)
     _say_if_limit_is_ignored(game, length)
 
 
-def _print_grid(wins: dict[Score, float], length: int, output: Output) -> None:
+def _print_grid(wins: dict[tuple[int, int, bool], float], length: int, output: Output) -> None:
     print("The chance of the match, by the points that you need (down) and they need (across).")
     print("At 1 away the Crawford game is next, and at 1 post it is over.\n")
     sides = [(1, True)] * (length > 1) + [(away, False) for away in range(1, length + 1)]
     labels = [f"{away} post" if is_post else str(away) for away, is_post in sides]
-    chances = {tuple(score): f"{win:.6f}" for score, win in wins.items()}
+    chances = {score: f"{win:.6f}" for score, win in wins.items()}
     rows = (
         [label, *(chances[a, b, is_post or is_other_post] for b, is_other_post in sides)]
         for label, (a, is_post) in zip(labels, sides, strict=True)

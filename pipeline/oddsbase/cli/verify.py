@@ -7,7 +7,7 @@ from oddsbase.dataset.checks.checker import CheckResult
 from oddsbase.errors import OddsbaseError
 from oddsbase.options import option
 from oddsbase.phrases import counted
-from oddsbase.progress import ShownProgress, notice
+from oddsbase.progress import notice
 from oddsbase.release.verify import verify as verify_data
 from oddsbase.settings import PluginOptions
 
@@ -26,7 +26,7 @@ def verify(
     --data may also be a release's folder, address or zip, or one Parquet file.
     """
     settings = options.resolve()
-    result = verify_data(settings.data, settings.plugin, prove, ShownProgress())
+    result = verify_data(settings.data, settings.plugin, prove)
     found, faults = result.checks, result.checks.faults
     if prove:
         _show_proofs(found, output)

@@ -14,6 +14,7 @@ from oddsbase.dataset.checks.rows import first_fault
 from oddsbase.dataset.manifest import FileEntry
 from oddsbase.dataset.parquet import PartitionWriter, fingerprint
 from oddsbase.errors import OddsbaseError
+from oddsbase.progress import showing_progress
 from oddsbase.tables.declare import Partition, Table
 from oddsbase.tables.registry import all_tables
 
@@ -53,7 +54,7 @@ def stage(job: Job) -> list[FileEntry]:
             " Build again, with the same code everywhere."
         )
     schema = pl.Schema({name: kind for table in tables for name, kind in table.schema.items()})
-    with one_blas_thread(), ExitStack() as stack:
+    with one_blas_thread(), showing_progress(False), ExitStack() as stack:
         writers = [
             stack.enter_context(closing(PartitionWriter(job.folder, table, job.partition)))
             for table in tables

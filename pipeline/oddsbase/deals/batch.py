@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from oddsbase.deals.pricing import Deal, deal
 from oddsbase.errors import InputError
-from oddsbase.progress import Progress, ShownProgress
+from oddsbase.progress import track
 from oddsbase.ruin.request import DEFAULT_ERROR
 from oddsbase.workers import cores, mapped
 
@@ -17,13 +17,13 @@ _TASKS_A_WORKER, _MOST_A_TASK = 16, 250
 
 
 def each_table(
-    function: Callable[[Item], T], tables: Sequence[Item], workers: int, what: str, shown: Progress
+    function: Callable[[Item], T], tables: Sequence[Item], workers: int, what: str
 ) -> list[T]:
     """The results in order. Each worker takes a run of tables at a time."""
     size = min(len(tables) // (workers * _TASKS_A_WORKER) + 1, _MOST_A_TASK)
     tasks, done = [tables[at : at + size] for at in range(0, len(tables), size)], []
     with (
-        shown.track(what, len(tables)) as advance,
+        track(what, len(tables)) as advance,
         mapped(partial(_each, function), tasks, workers) as results,
     ):
         for result in results:
@@ -41,7 +41,7 @@ def price_tables(tables: dict[int, dict[str, Any]]) -> dict[int, Deal | InputErr
     # Tables with the same total of bets share a solved chain, so they are priced together.
     rows = sorted(tables, key=lambda i: float(sum(tables[i]["stacks"]) / (tables[i]["bet"] or 1)))
     workers = cores() if sum(_effort(**table) for table in tables.values()) > 1 else 1
-    priced = each_table(_price, [tables[row] for row in rows], workers, "Pricing", ShownProgress())
+    priced = each_table(_price, [tables[row] for row in rows], workers, "Pricing")
     return dict(zip(rows, priced, strict=True))
 
 

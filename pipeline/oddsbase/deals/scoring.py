@@ -16,7 +16,7 @@ from oddsbase.deals.equity import chip_chop, equities
 from oddsbase.errors import InputError, one_of
 from oddsbase.markov import Floats
 from oddsbase.output.rounding import Rounding
-from oddsbase.progress import SILENT, ShownProgress
+from oddsbase.progress import showing_progress
 from oddsbase.results import Record, Result
 from oddsbase.ruin import work
 from oddsbase.ruin.request import Amount, checked_request, exact_amounts
@@ -154,7 +154,8 @@ def score_models(
     priced = list(dict.fromkeys(["icm", *names]))
     errors_of = partial(_errors, priced, error or DEFAULT_ERROR, seed)
     workers = workers or (cores() if len(kept) >= _FEWEST_FOR_WORKERS else 1)
-    done = each_table(errors_of, kept, workers, "Scoring", ShownProgress() if progress else SILENT)
+    with showing_progress(progress):
+        done = each_table(errors_of, kept, workers, "Scoring")
     errors, uncertainties = np.concatenate(done, axis=2)
     players = _Players(kept)
     by_model = {name: errors[priced.index(name)] for name in names}

@@ -25,7 +25,6 @@ from oddsbase.figures.style import (
     new_figure,
     titled,
 )
-from oddsbase.progress import ShownProgress
 from oddsbase.snakes.answers import snakes_visits
 from oddsbase.snakes.boards import Board
 from oddsbase.snakes.game import Game
@@ -119,7 +118,7 @@ def _columns(board: Board) -> int:
 
 
 def jumps_figure(game: Game) -> Figure:
-    effects = jump_effects(game, ShownProgress())
+    effects = jump_effects(game)
     most = max((effect.mean_uses for effect in effects), default=0)
     widths = {e.from_square: 0.2 + 2 * e.mean_uses / (most or 1) for e in effects}
     notes = {e.from_square: _change(e.turns_if_removed) for e in effects}

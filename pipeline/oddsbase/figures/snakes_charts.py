@@ -28,7 +28,6 @@ from oddsbase.figures.style import (
     two_panels,
 )
 from oddsbase.markov import Floats
-from oddsbase.progress import ShownProgress
 from oddsbase.snakes.answers import snakes_distribution, snakes_length
 from oddsbase.snakes.cube import should_double, should_take
 from oddsbase.snakes.cube_actions import Terms, rollers_cube, terms_of
@@ -153,7 +152,7 @@ def window_figure(
 
 def _best_play(turns: Turns, terms: Terms) -> tuple[Floats, NDArray[Any]]:
     """Every pair's chance of the game, and the number of its action."""
-    wins, state = rollers_cube(turns, terms, ShownProgress())
+    wins, state = rollers_cube(turns, terms)
     if state.double_take is None:
         why = "of no use to the roller at this score" if terms.score else "at its limit"
         raise InputError(f"A cube of {terms.cube_value} is {why}, so there is no action to draw.")

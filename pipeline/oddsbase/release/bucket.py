@@ -23,7 +23,7 @@ from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.errors import BusyError, InputError, OddsbaseError
 from oddsbase.files import ScratchFolder
 from oddsbase.phrases import counted, size_text
-from oddsbase.progress import Progress
+from oddsbase.progress import notice, track
 from oddsbase.release.sites import Site, Write, listed_in, pointer_in, versions_among
 from oddsbase.release.version import FRONT_PAGE, Checksums, Version, checksums_text, parse_checksums
 from oddsbase.remote.bucket import AT_ONCE, SETTINGS, Bucket, StoreError
@@ -96,7 +96,7 @@ class BucketSite(Site):
     def write(self, path: str, content: bytes) -> None:
         self._put(path, content)
 
-    def add(self, version: str, write: Write, data: Path, progress: Progress) -> None:
+    def add(self, version: str, write: Write, data: Path) -> None:
         earlier = self._listing()[::-1]
         sources: dict[str, list[str]] = defaultdict(list)  # objects by SHA-256, newest first
         for name, contents in zip(earlier, in_parallel(self._contents, earlier), strict=True):
@@ -118,12 +118,12 @@ class BucketSite(Site):
             files = _with_own_hash(checksums)
             sizes = {path: (folder / path).stat().st_size for path in files}
             # The manifest goes last. Until it is there, no reader takes the folder for a version.
-            with progress.track("Uploading", sum(sizes.values()), in_bytes=True) as advance:
+            with track("Uploading", sum(sizes.values()), in_bytes=True) as advance:
                 in_parallel(place, [path for path in files if path != MANIFEST], AT_ONCE)
                 if version in self._abandoned(pointer_in(self.read(POINTER))):
                     raise self._busy()
                 place(MANIFEST)
-        progress.notice(
+        notice(
             f"Uploaded {counted(len(sent), 'file')}, {size_text(sum(sent))}."
             f" The bucket had the other {len(files) - len(sent):,}."
         )

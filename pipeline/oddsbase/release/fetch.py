@@ -22,7 +22,7 @@ from oddsbase.dataset.runs import locked
 from oddsbase.errors import InputError, unknown
 from oddsbase.files import require_space
 from oddsbase.phrases import counted, size_text
-from oddsbase.progress import SILENT, Progress
+from oddsbase.progress import notice, track
 from oddsbase.remote.hosts import download, in_parallel, is_intact
 from oddsbase.remote.published import Published, open_release
 from oddsbase.settings import data_place
@@ -55,7 +55,7 @@ def fetch(
     """
     folder = folder_named(data_place(path))
     names = [tables] if isinstance(tables, str) else list(tables)
-    fetch_into(folder, source, names, max_total, version, prune=False, progress=SILENT)
+    fetch_into(folder, source, names, max_total, version, prune=False)
     return folder
 
 
@@ -66,7 +66,6 @@ def fetch_into(
     max_total: int | None,
     version: str | int | None,
     prune: bool,
-    progress: Progress,
 ) -> Fetched:
     """The tables asked for become the release's. The folder's others stay, unless `prune`."""
     if max_total is not None and (type(max_total) is not int or max_total < SMALLEST_TOTAL):
@@ -82,7 +81,7 @@ def fetch_into(
             chosen = _choose(release.manifest, tables, max_total, staying)
             _refuse_two_meanings(folder, staying, chosen)
             missing = [file for file in chosen.files if not is_intact(folder / file.path, file)]
-            downloaded = _stage(folder, release, chosen, missing, progress)
+            downloaded = _stage(folder, release, chosen, missing)
             after = Manifest({**staying.tables, **chosen.tables})
             changed = _commit(folder, before, after, missing, prune) or resumed
     return Fetched(release.name, changed, len(downloaded), sum(f.bytes for f in downloaded))
@@ -136,7 +135,7 @@ def _with_only(name: str, table: TableEntry, files: list[FileEntry]) -> TableEnt
 
 
 def _stage(
-    folder: Path, release: Published, chosen: Manifest, missing: list[FileEntry], progress: Progress
+    folder: Path, release: Published, chosen: Manifest, missing: list[FileEntry]
 ) -> list[FileEntry]:
     """Bring the missing files to the staging folder, and return those that weren't there."""
     for file in chosen.files:
@@ -148,9 +147,9 @@ def _stage(
         return []
     needed = sum(file.bytes for file in wanted)
     require_space(folder, needed, "fetch", "Take less, with --table or --max-total.")
-    progress.notice(f"Downloading {counted(len(wanted), 'file')}, {size_text(needed)}.")
-    release.prefetch(needed, folder / STAGING, progress)
-    with progress.track("Downloading", needed, in_bytes=True) as advance:
+    notice(f"Downloading {counted(len(wanted), 'file')}, {size_text(needed)}.")
+    release.prefetch(needed, folder / STAGING)
+    with track("Downloading", needed, in_bytes=True) as advance:
         done: list[FileEntry] = []
 
         def stage(file: FileEntry) -> None:

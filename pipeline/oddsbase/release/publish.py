@@ -30,7 +30,7 @@ from oddsbase.dataset.manifest import (
 )
 from oddsbase.errors import BusyError, InputError, OddsbaseError, unknown
 from oddsbase.phrases import counted, size_text
-from oddsbase.progress import Progress
+from oddsbase.progress import notice
 from oddsbase.release.archive import check_archive, write_archive
 from oddsbase.release.bucket import BucketSite
 from oddsbase.release.contents import write_version
@@ -57,7 +57,6 @@ def check_request(settings: Settings) -> None:
 
 def publish(
     settings: Settings,
-    progress: Progress,
     *,
     force: bool = False,
     latest: str | None = None,
@@ -70,14 +69,14 @@ def publish(
     site = _open_site(settings)
     try:
         with site.locked():
-            publisher = _Publisher(site, settings, progress)
+            publisher = _Publisher(site, settings)
             if latest is None:
                 outcome = publisher.update(force, after_build)
             else:
                 outcome = publisher.set_latest(version_named(latest))
             if settings.archive:
                 write_archive(settings.archive, Version(site, outcome.version))
-                progress.notice(f"Wrote {outcome.version} as {settings.archive}.")
+                notice(f"Wrote {outcome.version} as {settings.archive}.")
     except OSError as error:
         raise OddsbaseError(
             f"Publishing in {site.name()} failed: {error}\nFix that, and publish again."
@@ -110,8 +109,8 @@ def _open_site(settings: Settings) -> Site:
 class _Publisher:
     """One change to a site that is being held."""
 
-    def __init__(self, site: Site, settings: Settings, progress: Progress) -> None:
-        self.site, self.settings, self.progress = site, settings, progress
+    def __init__(self, site: Site, settings: Settings) -> None:
+        self.site, self.settings = site, settings
         self.versions, self.pointer = site.versions(), site.pointer()
         self.data, self.credits = dataset_in(settings.folder), credits_of(settings)
 
@@ -131,9 +130,9 @@ class _Publisher:
             return self._add(manifest, is_verified=after_build and self.settings.verify)
         name, advice = same.name, "`oddsbase publish --force` writes one now."
         if keys := self.credits.changes_from(same.record):
-            self.progress.notice(f"The config's {keys} will reach the next version. {advice}")
+            notice(f"The config's {keys} will reach the next version. {advice}")
         if not self.settings.no_prove and same.record.get("is_proved") is False:
-            self.progress.notice(f"{name} isn't proved, and the next version will be. {advice}")
+            notice(f"{name} isn't proved, and the next version will be. {advice}")
         if not after_build:
             self._check(manifest)
         elif name in listed_in(self.pointer) and self._latest() in self.versions:
@@ -150,12 +149,12 @@ class _Publisher:
             if name in self.versions and self.versions[name].manifest == manifest:
                 if not (fault := self.versions[name].first_fault()):
                     return self.versions[name]
-                self.progress.notice(f"{fault}, so {name} can't be the latest.")
+                notice(f"{fault}, so {name} can't be the latest.")
         return None
 
     def _check(self, manifest: Manifest, **how: Any) -> CheckResult:
         data = self.data
-        found = check_dataset(data, manifest, self.settings.plugin, progress=self.progress, **how)
+        found = check_dataset(data, manifest, self.settings.plugin, **how)
         if not (faults := found.faults):
             return found
         if read_manifest(data) != manifest or (data / JOURNAL).exists():
@@ -169,7 +168,7 @@ class _Publisher:
         )
 
     def _add(self, manifest: Manifest, is_verified: bool) -> Outcome:
-        earlier, keep, notice = [*self.versions.values()], self.settings.keep, self.progress.notice
+        earlier, keep = [*self.versions.values()], self.settings.keep
         proofs = in_parallel(Version.proofs, earlier)
         known = {sha256: proof for each in proofs for sha256, proof in each.items()}
         checked = {file.path for file in manifest.files if is_verified}
@@ -182,7 +181,7 @@ class _Publisher:
         staying = earlier[max(len(earlier) + 1 - keep, 0) :] if keep else earlier
         previous = earlier[-1] if earlier else None
         edition = Edition(name, today, self.credits, manifest, found, staying, previous)
-        self.site.add(name, partial(write_version, edition, self.data), self.data, self.progress)
+        self.site.add(name, partial(write_version, edition, self.data), self.data)
         self.versions[name] = Version(self.site, name)
         self._point_at(name, keep)
         if self.credits.creator is None:
@@ -194,7 +193,7 @@ class _Publisher:
 
     def _point_at(self, latest: str, keep: int | None) -> bool:
         """Make a version the latest, and delete those past `keep`. Says if the pointer moved."""
-        site, notice, dropped = self.site, self.progress.notice, []
+        site, dropped = self.site, []
         for name in list(self.versions)[:-keep] if keep else []:
             if name == latest:
                 continue

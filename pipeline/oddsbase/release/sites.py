@@ -25,7 +25,6 @@ from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.dataset.runs import locked
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import replacing, sha256_of, sync
-from oddsbase.progress import Progress
 from oddsbase.release.version import FRONT_PAGE, Checksums, Version, paths_in, version_recorded
 from oddsbase.remote.hosts import FolderHost, Host, in_parallel, read_if_any
 
@@ -55,7 +54,7 @@ class Site(ABC):
         """None if there is no such file."""
 
     @abstractmethod
-    def add(self, version: str, write: Write, data: Path, progress: Progress) -> None:
+    def add(self, version: str, write: Write, data: Path) -> None:
         """Add a whole version of the dataset in `data`."""
 
     @abstractmethod
@@ -158,7 +157,7 @@ class FolderSite(Site):
             temporary.write_bytes(content)
         sync(target.parent)
 
-    def add(self, version: str, write: Write, data: Path, progress: Progress) -> None:
+    def add(self, version: str, write: Write, data: Path) -> None:
         staged = self._folder / STAGING / version
         # Nothing is linked to the dataset, where a stray write would spoil the release as well.
         write(staged, [self._folder / name for name in reversed(self.versions())])

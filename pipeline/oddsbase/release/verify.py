@@ -35,7 +35,7 @@ from oddsbase.dataset.parquet import described
 from oddsbase.dataset.plan import table_entry
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import ScratchFolder, require_space
-from oddsbase.progress import Progress
+from oddsbase.progress import notice, track
 from oddsbase.release.sites import FolderSite, front_pages
 from oddsbase.release.version import Version
 from oddsbase.remote.hosts import AbsentError, in_parallel, refuse_lfs_pointer, transfer
@@ -59,11 +59,11 @@ class Verification(NamedTuple):
 _Check = Callable[[Path, list[Fault], str, str], Verification]
 
 
-def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress) -> Verification:
+def verify(data: str, plugins: tuple[str, ...], prove: bool) -> Verification:
     def check(folder: Path, other_faults: list[Fault], remedy: str, success: str) -> Verification:
         while True:
             manifest = read_manifest(folder)
-            found = check_dataset(folder, manifest, plugins, prove=prove, progress=progress)
+            found = check_dataset(folder, manifest, plugins, prove=prove)
             # If a build has committed meanwhile, the faults may only be the files it replaced.
             if not found.faults or read_manifest(folder) == manifest:
                 found = replace(found, faults=other_faults + found.faults)
@@ -74,9 +74,9 @@ def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress)
         return _verify_folder(path, check)
     with ScratchFolder() as scratch:
         if path and path.suffix.lower() != ".zip":
-            file = _dataset_of_one(path, scratch, all_tables(plugins), progress)
+            file = _dataset_of_one(path, scratch, all_tables(plugins))
             if not (named := _HASH_IN_NAME.findall(path.name)):
-                progress.notice(
+                notice(
                     "Its name has lost the hash that it is checked by. Look for its SHA-256 in the"
                     f" release's {CHECKSUMS}: {file.sha256}"
                 )
@@ -84,7 +84,7 @@ def verify(data: str, plugins: tuple[str, ...], prove: bool, progress: Progress)
             wrong = Fault(path.name, "damaged: its SHA-256 isn't the one in its name")
             faults = [] if file.sha256.startswith(named[-1]) else [wrong]
             return check(scratch, faults, _DOWNLOAD, "It matches the hash in its name")
-        _copy_release(data, scratch, progress)
+        _copy_release(data, scratch)
         remedy = "Tell the publisher, who can publish the dataset again with --force."
         return _verify_folder(scratch, check)._replace(remedy=_DOWNLOAD if path else remedy)
 
@@ -117,7 +117,7 @@ def _verify_folder(given: Path, check: _Check) -> Verification:
     return check(folder, faults, remedy, f"Every file matches the manifest and {CHECKSUMS}")
 
 
-def _copy_release(address: str, copy: Path, progress: Progress) -> None:
+def _copy_release(address: str, copy: Path) -> None:
     """Every file of the version as the host has it, damaged or not, and the files above it."""
 
     def download(path: str) -> None:
@@ -132,15 +132,15 @@ def _copy_release(address: str, copy: Path, progress: Progress) -> None:
         prefix, site = release.prefix, FolderSite(copy)
         sizes = {prefix + file.path: file.bytes for file in release.manifest.files}
         require_space(copy, sum(sizes.values()), "check", "Set TMPDIR to a folder with more room.")
-        release.prefetch(sum(sizes.values()), copy, progress)
-        with progress.track("Downloading", sum(sizes.values()), in_bytes=True) as advance:
+        release.prefetch(sum(sizes.values()), copy)
+        with track("Downloading", sum(sizes.values()), in_bytes=True) as advance:
             first = [prefix + name for name in (CHECKSUMS, MANIFEST, RECORD)]
             in_parallel(download, [*first, POINTER, INDEX] if prefix else first)
             listed = (prefix + path for path in Version(site, prefix or ".").checksums)
             in_parallel(download, {*sizes, *listed, *front_pages(site.read(INDEX))} - {*first})
 
 
-def _dataset_of_one(path: Path, folder: Path, tables: Tables, progress: Progress) -> FileEntry:
+def _dataset_of_one(path: Path, folder: Path, tables: Tables) -> FileEntry:
     """Make `folder` a dataset of one downloaded file, and say what its footer says it holds."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
@@ -160,7 +160,7 @@ def _dataset_of_one(path: Path, folder: Path, tables: Tables, progress: Progress
     (folder / MANIFEST).write_bytes(raw)
     (folder / file.table).mkdir()
     shutil.copyfile(path, folder / file.path)
-    progress.notice(f"{path.name} is a file of {file.table}, and holds {_coverage(file)}.")
+    notice(f"{path.name} is a file of {file.table}, and holds {_coverage(file)}.")
     return file
 
 

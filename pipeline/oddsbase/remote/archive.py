@@ -13,7 +13,7 @@ from oddsbase.dataset.layout import POINTER
 from oddsbase.dataset.manifest import MANIFEST
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import ScratchFolder
-from oddsbase.progress import SILENT, Progress, notice
+from oddsbase.progress import notice, track
 from oddsbase.remote.hosts import (
     CHUNK,
     AbsentError,
@@ -44,7 +44,7 @@ class ZipHost:
             raise InputError(f"{error} Check the zip's name.") from None
         if size is None:
             notice(f"{self._name} isn't served in byte ranges, so it is downloaded whole.")
-            self._copy_to(self._closing.enter_context(ScratchFolder()) / "release.zip", SILENT)
+            self._copy_to(self._closing.enter_context(ScratchFolder()) / "release.zip")
         else:
             self._read_index(size)
         # A zip made by hand often has the release in a folder.
@@ -74,14 +74,14 @@ class ZipHost:
                 raise CutOffError(f"{self._name} sent another part than was asked for.")
             yield Body(body.chunks, True)
 
-    def download(self, folder: Path, progress: Progress, spare_bytes: int) -> None:
+    def download(self, folder: Path, spare_bytes: int) -> None:
         """Read from a copy in `folder` from now on, if that leaves `spare_bytes` free."""
         folder.mkdir(parents=True, exist_ok=True)
         has_room = shutil.disk_usage(folder).free > self._size + spare_bytes
         if has_room and not isinstance(self._outer, FolderHost):
             # Named by its members' checksums, so that only a copy of the same zip is resumed.
             members = repr([(m.filename, m.CRC) for m in self._zip.infolist()]).encode()
-            self._copy_to(folder / f".{zlib.crc32(members)}-{self._size}.zip", progress)
+            self._copy_to(folder / f".{zlib.crc32(members)}-{self._size}.zip")
 
     def close(self) -> None:
         self._closing.close()
@@ -92,12 +92,12 @@ class ZipHost:
         starts = sorted(member.header_offset for member in self._zip.infolist())
         self._size, self._next_record = size, dict(pairwise([*starts, self._zip.start_dir]))
 
-    def _copy_to(self, copy: Path, progress: Progress) -> None:
+    def _copy_to(self, copy: Path) -> None:
         def write(chunk: bytes) -> None:
             advance(sink.write(chunk))
 
         free = shutil.disk_usage(copy.parent).free
-        with copy.open("ab") as sink, progress.track("Downloading", self._size, True) as advance:
+        with copy.open("ab") as sink, track("Downloading", self._size, True) as advance:
             advance(start := sink.tell())
             transfer(self._outer, self._file, write, start, size=self._size or None, limit=free)
         self._closing.callback(copy.unlink, missing_ok=True)

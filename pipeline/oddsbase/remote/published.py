@@ -27,7 +27,6 @@ from oddsbase.dataset.manifest import (
     parse_manifest,
 )
 from oddsbase.errors import InputError, OddsbaseError
-from oddsbase.progress import Progress
 from oddsbase.remote.archive import ZipHost
 from oddsbase.remote.bucket import Bucket, is_bucket
 from oddsbase.remote.hosts import AbsentError, FolderHost, Host, UnavailableError, read, read_if_any
@@ -58,14 +57,14 @@ class Published:
     def name(self) -> str:
         return self.host.name(self.prefix)
 
-    def prefetch(self, bytes_wanted: int, folder: Path, progress: Progress) -> None:
+    def prefetch(self, bytes_wanted: int, folder: Path) -> None:
         """If most of a zip's tables are wanted, download it into `folder` in one request.
 
         A request for each file would pass the rate limit of a host such as Zenodo.
         """
         is_most = 2 * bytes_wanted > sum(file.bytes for file in self.manifest.files)
         if is_most and isinstance(self.host, ZipHost):
-            self.host.download(folder, progress, spare_bytes=bytes_wanted)
+            self.host.download(folder, spare_bytes=bytes_wanted)
 
     def close(self) -> None:
         self.host.close()

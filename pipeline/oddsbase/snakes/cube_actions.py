@@ -8,7 +8,6 @@ import numpy as np
 
 from oddsbase.errors import InputError
 from oddsbase.markov import Floats
-from oddsbase.progress import SILENT, Progress
 from oddsbase.results import Record, Result
 from oddsbase.snakes.cube import CubeState, money_levels, money_states, should_double, should_take
 from oddsbase.snakes.cube_solver import cube_solver
@@ -93,23 +92,19 @@ def terms_of(
     return Terms(value, score, beavers)
 
 
-def rollers_cube(
-    turns: Turns, terms: Terms, progress: Progress = SILENT
-) -> tuple[Floats, CubeState]:
+def rollers_cube(turns: Turns, terms: Terms) -> tuple[Floats, CubeState]:
     """Every pair's chance of the game, and the cube: centred at 1, and otherwise the roller's."""
     value, score, beavers = terms
     if score is not None:
-        return match_cube(turns, score, value, progress)
+        return match_cube(turns, score, value)
     power_of_two(value, "cube's value", turns.table.game.rules.cube_limit)
-    with cube_solver(turns, money_levels(turns, value), progress) as solver:
+    with cube_solver(turns, money_levels(turns, value)) as solver:
         return solver.wins, next(s for s in money_states(solver, beavers) if s.value == value)
 
 
-def cube_action(
-    turns: Turns, roller: int, opponent: int, terms: Terms, progress: Progress = SILENT
-) -> CubeAction:
+def cube_action(turns: Turns, roller: int, opponent: int, terms: Terms) -> CubeAction:
     pair = turns.index(roller), turns.index(opponent)
-    wins, state = rollers_cube(turns, terms, progress)
+    wins, state = rollers_cube(turns, terms)
     win, no_double = float(wins[pair]), worth(float(state.no_double[pair]), state.stakes)
     limit = None if terms.score else turns.table.game.rules.cube_limit
     if state.double_take is None:

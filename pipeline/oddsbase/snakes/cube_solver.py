@@ -12,7 +12,7 @@ import numpy as np
 from oddsbase.errors import InputError
 from oddsbase.markov import Floats
 from oddsbase.markov.fixed_point import fixed_point
-from oddsbase.progress import SILENT, Advance, Progress
+from oddsbase.progress import Advance, track
 from oddsbase.snakes.cube_steps import method_for, rolling_on
 from oddsbase.snakes.limits import MAX_CUBE_MEAN_TURNS, MAX_CUBE_SIZE
 from oddsbase.snakes.races import pair_wins
@@ -74,13 +74,12 @@ class CubeSolver:
 def cube_solver(
     turns: Turns,
     levels: int,
-    progress: Progress = SILENT,
     budget: float = MAX_WORK,
     is_match: bool = False,
 ) -> Iterator[CubeSolver]:
     """A solver for that many calls of `settle`."""
     try:
-        with progress.track("Solving the cube", max(levels, 1)) as advance:
+        with track("Solving the cube", max(levels, 1)) as advance:
             yield CubeSolver(turns, levels, budget, advance)
     except _OverBudgetError:
         fewer = "a shorter match" if is_match else "a lower --cube-limit"

@@ -22,7 +22,7 @@ import scipy
 from oddsbase.markov import Floats
 from oddsbase.markov.dense import expected_rewards
 from oddsbase.markov.graph import reachable
-from oddsbase.progress import SILENT, Progress
+from oddsbase.progress import track
 from oddsbase.results import Result
 from oddsbase.snakes.game import Game, Position
 from oddsbase.snakes.rolls import GOAL, RollTable, roll_table
@@ -56,7 +56,7 @@ def mean_visits(turns: Turns) -> Floats:
     return visits
 
 
-def jump_effects(game: Game, progress: Progress = SILENT) -> list[JumpEffect]:
+def jump_effects(game: Game) -> list[JumpEffect]:
     table, uses = _table_with_jumps_optional(game)
     check_square(table, game.rules.start)
     turns = turns_from(table)
@@ -84,7 +84,7 @@ def jump_effects(game: Game, progress: Progress = SILENT) -> list[JumpEffect]:
         return JumpEffect(begin, end, float(used[start].sum()), chance_used, change)
 
     effects = []
-    with progress.track("Removing each jump", max(len(game.board.jumps), 1)) as advance:
+    with track("Removing each jump", max(len(game.board.jumps), 1)) as advance:
         for jump in game.board.jumps:
             effects.append(effect(*jump))
             advance(1)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from oddsbase.markov import Floats
-from oddsbase.progress import SILENT, Progress
 from oddsbase.snakes.cube import CubeState, Owner
 from oddsbase.snakes.cube_solver import MAX_WORK, CubeSolver, cube_solver
 from oddsbase.snakes.limits import MAX_AWAY
@@ -49,24 +48,20 @@ class Score(NamedTuple):
         return self.away > value and not self.is_crawford
 
 
-def match_table(
-    turns: Turns, longest: int, progress: Progress = SILENT, budget: float = MAX_WORK
-) -> dict[Score, float]:
+def match_table(turns: Turns, longest: int, budget: float = MAX_WORK) -> dict[Score, float]:
     """The chance of the match at every score, before a coin decides who rolls first."""
     longest = checked_int(longest, "match's length", 1, MAX_AWAY)
     scores = _scores_to(longest, longest)
-    with cube_solver(turns, _levels_of(scores), progress, budget, is_match=True) as solver:
+    with cube_solver(turns, _levels_of(scores), budget, is_match=True) as solver:
         match = _Match(solver)
         return {score: match.win(score) for score in scores}
 
 
-def match_cube(
-    turns: Turns, score: Score, value: int, progress: Progress = SILENT
-) -> tuple[Floats, CubeState]:
+def match_cube(turns: Turns, score: Score, value: int) -> tuple[Floats, CubeState]:
     """Every pair's chance of the game, and the roller's choice at this score."""
     later = [s for s in _scores_to(score.away, score.opponent_away) if s[:2] != score[:2]]
     levels = _levels_of(later) + _levels(score, value)
-    with cube_solver(turns, levels, progress, is_match=True) as solver:
+    with cube_solver(turns, levels, is_match=True) as solver:
         match = _Match(solver)
         for reached in later:  # in this order, each needs only those before it
             match.win(reached)

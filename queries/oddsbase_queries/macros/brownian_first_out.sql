@@ -10,9 +10,7 @@
 -- :stack_1 player 1's stack, which need not be whole
 -- :stack_2 player 2's stack
 -- :stack_3 player 3's stack
--- .first_out_1 Player 1's chance of being ruined first.
--- .first_out_2 Player 2's chance of being ruined first.
--- .first_out_3 Player 3's chance of being ruined first.
+-- .first_out_1 .first_out_2 .first_out_3 as in scaling_limit
 CREATE MACRO brownian_first_out(stack_1, stack_2, stack_3) AS TABLE
 WITH given(stacks) AS (
     SELECT [stack_1::DOUBLE, stack_2::DOUBLE, stack_3::DOUBLE]

@@ -6,8 +6,7 @@
 -- .bet The rule's bet, in chips.
 -- .total The chips in play.
 -- .stack_1 Player 1's stack, in the order of tower3_variants.
--- .stack_2 Player 2's stack.
--- .stack_3 Player 3's stack.
+-- .stack_2 .stack_3 as in tower3_seats
 -- .player .stack .place_1 .place_2 .place_3 .icm_place_1 .icm_place_2 .icm_place_3 .mean_rounds as in tower3_places
 CREATE VIEW tower3_by_rule AS
 WITH rules AS (

@@ -1,18 +1,13 @@
 -- Four players' places beside ICM's, with the stacks sorted. tower4_seats has every seating.
 --
--- .total The chips in play.
--- .stack_1 The largest stack.
+-- .total .stack_1 as in tower3_places
 -- .stack_2 The second largest stack.
 -- .stack_3 The third largest stack.
 -- .stack_4 The smallest stack.
--- .player The player, numbered as the stacks are.
--- .stack The player's own stack.
--- .place_1 The chance of winning.
--- .place_2 The chance of finishing second.
+-- .player .stack .place_1 .place_2 as in tower3_places
 -- .place_3 The chance of finishing third.
 -- .place_4 The chance of being ruined first.
--- .icm_place_1 ICM's chance of winning.
--- .icm_place_2 ICM's chance of finishing second.
+-- .icm_place_1 .icm_place_2 as in tower3_places
 -- .icm_place_3 ICM's chance of finishing third.
 -- .icm_place_4 ICM's chance of finishing last.
 -- .mean_rounds The mean number of rounds until the first ruin.

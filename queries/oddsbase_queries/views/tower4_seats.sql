@@ -3,10 +3,7 @@
 -- The largest stack takes seat a, the next seat b, and so on. Equal stacks keep their order, so that
 -- no seating comes twice.
 --
--- .total The chips in play.
--- .stack_1 Player 1's stack.
--- .stack_2 Player 2's stack.
--- .stack_3 Player 3's stack.
+-- .total .stack_1 .stack_2 .stack_3 as in tower3_seats
 -- .stack_4 Player 4's stack.
 -- .player .stack .place_1 .place_2 .place_3 .place_4 .icm_place_1 .icm_place_2 .icm_place_3 .icm_place_4 .mean_rounds as in tower4_places
 CREATE VIEW tower4_seats AS

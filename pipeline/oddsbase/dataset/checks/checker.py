@@ -15,7 +15,7 @@ from oddsbase.dataset.layout import MARKER
 from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest
 from oddsbase.dataset.stamps import record_suspects
 from oddsbase.errors import OddsbaseError
-from oddsbase.progress import SILENT, Progress
+from oddsbase.progress import track
 from oddsbase.tables import TABLE_NAMES
 from oddsbase.tables.by_game import ambiguous_name
 from oddsbase.tables.declare import Equation
@@ -54,7 +54,6 @@ def check_dataset(
     prove: bool = False,
     known: Records | None = None,
     checked: Container[str] = (),
-    progress: Progress = SILENT,
 ) -> CheckResult:
     """Check every file's bytes and rows, and the folder against the manifest.
 
@@ -73,7 +72,7 @@ def check_dataset(
             work.append((file, "proof"))
         elif file.path not in checked:
             work.append((file, "rows"))
-    reports = _reports(folder, work, plugins, progress)
+    reports = _reports(folder, work, plugins)
     faults = _faults(reports)
     record_suspects(folder, dict(faults))
     for path in unlisted(folder, manifest, tables):
@@ -95,7 +94,7 @@ def check_files(
 ) -> list[Fault]:
     """Check only the files at these paths, each to its own depth. It writes nothing."""
     work = [(file, depths[file.path]) for file in manifest.files if file.path in depths]
-    return _faults(_reports(folder, work, plugins, SILENT))
+    return _faults(_reports(folder, work, plugins))
 
 
 def unlisted(folder: Path, manifest: Manifest, tables: Iterable[str]) -> list[str]:
@@ -112,9 +111,7 @@ def _needs_proof(equation: Equation | None, record: object) -> bool:
     return bool(equation and equation.errors and (not worst or worst.fails))
 
 
-def _reports(
-    folder: Path, work: list[_Work], plugins: tuple[str, ...], progress: Progress
-) -> list[Report]:
+def _reports(folder: Path, work: list[_Work], plugins: tuple[str, ...]) -> list[Report]:
     to_prove, reports = sum(file.bytes for file, depth in work if depth == "proof"), []
     size, check = sum(file.bytes for file, _ in work), partial(_report, folder, plugins)
     # Checking a file takes up to three times the memory of solving it.
@@ -122,7 +119,7 @@ def _reports(
     needs = (file.rows * costs.get(file.table, 0) for file, _ in work)
     at_once = max(1, min(cores(), how_many_fit(needs)))
     with ExitStack() as stack:
-        advance = stack.enter_context(progress.track("Proving" if to_prove else "Checking", size))
+        advance = stack.enter_context(track("Proving" if to_prove else "Checking", size))
         # A proof holds the GIL for much of its time, so a long one is worth starting processes.
         if (processes := min(at_once, to_prove // _BYTES_PER_PROCESS)) > 1:
             done = stack.enter_context(mapped(check, work, processes))
