@@ -100,12 +100,11 @@ def test_the_readmes_figures_are_the_datasets(cli, default_dataset):
 
 
 def test_the_pages_figures_for_irm_are_those_of_the_manual():
-    root = Path(__file__).parents[1]
-    rows = re.findall(r"(?m)^\| [4-9] \|.*", (root / "docs/irm.md").read_text())
+    rows = re.findall(r"(?m)^\| [4-9] \|.*", (ROOT / "docs/irm.md").read_text())
     *_, irm, worst, icm, _ = zip(
         *(map(float, re.findall(r"([\d.]+)%", row)) for row in rows), strict=True
     )
-    page = (root / "pipeline/oddsbase/release/page/templates/deal.html").read_text()
+    page = (ROOT / "pipeline/oddsbase/release/page/templates/deal.html").read_text()
     assert f"At {30 * len(rows)} real tables" in page and max(worst) <= 0.2
     assert f"averaged {sum(irm) / len(rows):.2f}% of the pool, and never passed 0.2%" in page
     assert f"ICM's averaged {sum(icm) / len(rows):.1f}%" in page

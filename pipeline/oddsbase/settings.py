@@ -198,7 +198,9 @@ def resolve(flags: Mapping[str, Any], with_bounds: bool = False) -> Settings:
             if name not in declared and name in given:
                 raise unknown("bound", name, declared)
             if name not in declared:
-                raise unknown(f"key in {config}:", name, [*declared, *sorted(kinds)])
+                raise unknown(
+                    f"key in {config}:", name, [*declared, *sorted(kinds.keys() - {"config"})]
+                )
             bound = declared[name]
             kind = tuple[int, ...] if isinstance(bound, Extras) else int
             bounds[name] = checked(name, kind, (bound.least, bound.limit))

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 from math import hypot
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -149,3 +150,28 @@ def test_a_sample_says_when_it_stops_short_of_its_usual_error(cli, monkeypatch, 
     monkeypatch.setattr("oddsbase.ruin.work.DEFAULT", 1)
     usual = 0.003 if "duration" in words else 0.0005
     assert f"stopped short of its usual error. To go on, give --error {usual}." in cli(*table).err
+
+
+def test_the_means_bound_leaves_out_the_variances_rounding(cli):
+    def bound(*words):
+        return re.search(r"(\S+)\s+bound", cli("duration", *words).out)[1]
+
+    assert bound(50_000, 30_000, 20_000) == "0"
+    assert 3 <= float(bound(50_000, 30_000, 20_001, "--bet", 100)) <= 3.1
+
+
+@pytest.mark.parametrize("more", [[], ["--model", "irm"], ["--compare"]])
+def test_rounding_is_never_called_a_gain(cli, more):
+    table = "deal", 12_000, 75_000, 6000, 16_000, "--prizes", "5000/3000/2000/1000", *more
+    assert "ICM pays more than" in cli(*table).err
+    assert "(+100" not in cli(*table, "--round-to", 100).err
+
+
+def test_what_could_mean_two_things_is_refused(cli):
+    assert "ambiguous" in cli.refused("bet", "--odds", "1:1", "--pays", "1:1", "--stake", "1.500")
+    assert "like 35:1" in cli.refused("bet", "--odds", "1:1", "--pays", "10 for 1")
+    Path("t.csv").write_text("stack_0,stack_1,stack_2\n5,3,1\n")
+    assert "from 1" in cli.refused("deal", "--batch", "t.csv", "--prizes", "50/30")
+    assert "Error: Writing" in cli.refused("deal", "--batch", "t.csv", "--output", "t.csv")
+    with pytest.raises(InputError, match="read_results"):
+        oddsbase.score_models("t.csv")

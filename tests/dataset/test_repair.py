@@ -136,3 +136,30 @@ def test_a_files_rows_are_checked_in_and_between_its_units():
     for lost in (13, 50, rows.height - 1):
         with pytest.raises(BadFileError, match="is missing"):
             units(pl.concat([rows[:lost], rows[lost + 1 :]]))
+
+
+def test_a_right_file_with_a_loose_proof_is_not_called_repaired(cli):
+    heads = [*range(8, 13), *range(16, 21), *range(24, 28)]
+    Path("hard.txt").write_text("size = 30\n" + "".join(f"{head} 1\n" for head in heads))
+    Path("high.toml").write_text("cube_limit = 1048576")
+    game = "--only", "snakes_cube", "--board", "hard.txt", "--rules", "high.toml"
+    cli.rows("build", "--no-prefect", *game)
+    assert "isn't proved" in cli("verify", "--prove").err
+    again = cli("build", "--no-prefect", *game)
+    assert "came out the same" in again.err and "repaired" not in again.out
+    assert not (DATA / "set-aside").exists() and cli("verify").code == 0
+
+
+def test_a_build_says_what_it_caps_or_replaces(cli):
+    build = "build", "--no-prefect", "--only"
+    capped = cli(*build, "tower4", "--max-total", 8, "--max-tower4-total", 12).err
+    assert "max_tower4_total is 12, but max_total caps it at 8." in capped
+    Path("mine.txt").write_text("size = 20\n3 11\n")
+    game = *build, "snakes_games", "--only", "snakes_boards", "--board", "mine.txt"
+    assert "has changed" not in cli(*game).err
+    shutil.copytree(DATA, "before")
+    said = cli(*game, "--size", 25).err
+    assert "says 20 squares, but --size makes it 25" in said
+    assert "mine under classic has changed" in said
+    changes = json.loads(cli("diff", "before", DATA, "--format", "json").out)
+    assert [x["largest_change"] for x in changes if x["table_name"] == "snakes_boards"] == [0.2]

@@ -1,5 +1,6 @@
 """A bet, as the distribution of its net winnings, and the outcomes that are bet on."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -69,7 +70,7 @@ def evaluate_bet(
     """The distribution, mean, variance and verdict of a bet at house odds n:m.
 
     Give the event's `probability`, or the `odds` in its favour. A stake of k wins kn/m or loses k.
-    A price with a sign, such as `"+250"` or `"-110"`, is American odds.
+    A price with a sign, such as `"+250"` or `"-110"`, is American odds. A plain 250 is 250:1.
     """
     if probability is not None and odds is None:
         chance = exact_probability(probability)
@@ -80,6 +81,8 @@ def evaluate_bet(
     house, gambler = parse_ratio(pays, "payout")
     if not house or not gambler:
         raise InputError("Both sides of the payout must be above 0, as in 35:1.")
+    if isinstance(stake, str) and re.fullmatch(r"\D*[1-9]\d{0,2}\.\d{3}\s*", stake):
+        raise InputError(f"The stake {stake!r} is ambiguous. Leave out its point, or add a 0.")
     if (risked := exact(stake, "stake")) <= 0:
         raise InputError("The stake must be above 0.")
     cases = [(risked * house / gambler, chance), (-risked, 1 - chance)]

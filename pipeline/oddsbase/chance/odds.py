@@ -152,7 +152,12 @@ def _ratio(value: Ratio, what: str) -> tuple[Fraction, Fraction]:
     sides = _sides(value)
     if len(sides) > 2 or not sides:
         raise InputError(f"The {what} must have two sides, as in 5:2.")
-    first, second = (exact(side, f"side of the {what}") for side in (*sides, 1)[:2])
+    try:
+        first, second = (exact(side, what) for side in (*sides, 1)[:2])
+    except InputError:
+        raise InputError(
+            f"Can't read the {what} {str(value)[:60]!r}. Write it like 35:1."
+        ) from None
     if first < 0 or second < 0 or first == second == 0:
         raise InputError(f"The sides of the {what} can't be negative, or both 0. Write, say, 5:2.")
     return first, second

@@ -45,7 +45,9 @@ def run_command(module: str, name: str, arguments: Sequence[str]) -> int:
             arguments, exit_on_error=False, print_error=False, verbose=False
         )
     except CycloptsError as error:
-        raise InputError(f"{str(error).rstrip('.')}. See `oddsbase {name} --help`.") from error
+        if isinstance(error.__cause__, InputError) and getattr(error, "group", None):
+            raise error.__cause__ from None
+        raise InputError(f"{error}\nSee `oddsbase {name} --help`.") from error
     with showing_progress():
         return command(*bound.args, **bound.kwargs) or 0
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 from oddsbase.cli.output import Output
@@ -30,7 +31,10 @@ def diff(
     from oddsbase.sql.diff import Difference, compare
 
     require_between("--tolerance", tolerance, 0, 1)
-    differences = compare(dataset_in(folder_named(old)), dataset_in(folder_named(new)), tolerance)
+    folders = [dataset_in(folder_named(name)) for name in (old, new)]
+    for file in filter(Path.is_file, folders):
+        raise InputError(f"{file} is not a folder. `oddsbase fetch` unpacks a release's zip.")
+    differences = compare(folders[0], folders[1], tolerance)
     output.rows(Difference._fields, differences)
     if names := [d.table_name for d in differences if d.added or d.removed or d.changed]:
         raise OddsbaseError(f"The datasets differ in {', '.join(names)}.")

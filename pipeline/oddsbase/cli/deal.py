@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -45,7 +46,9 @@ def deal(
     """
     if compare and (batch or options.skill or options.model != "tower"):
         other = "--batch" if batch else "--skill" if options.skill else "--model"
-        raise InputError(f"--compare prices one table of equals by every model. Leave out {other}.")
+        raise InputError(
+            f"--compare shows every model, for one table with no skill. Leave out {other}."
+        )
     if batch:
         from oddsbase.cli.deal_batch import price_sheet
 
@@ -63,12 +66,12 @@ def deal(
     if compare:
         del terms["model"], terms["skill"]
         result = pricing.compare_deals(players.stacks, paid.amounts, **terms)
-        findings = _overpaid(names, result)
+        findings = _overpaid(names, result, terms["round_to"])
     else:
         result = pricing.deal(players.stacks, paid.amounts, **terms)
         findings = [
             f"ruin_equity is by the model {options.model}.",
-            *_who_gains(names, result, options.model),
+            *_who_gains(names, result, options.model, terms["round_to"]),
         ]
     notice(f"{read}. To share: {result.pool:,f}{percent}.")
     output.result(result, players.names)
@@ -76,11 +79,10 @@ def deal(
         notice(line)
 
 
-def _who_gains(names: Sequence[str], result: Deal, model: str) -> list[str]:
-    """A gap within twice the uncertainty isn't called a gain."""
+def _who_gains(names: Sequence[str], result: Deal, model: str, unit: Fraction) -> list[str]:
     shares, ours = result.shares, "IRM" if model.lower() == "irm" else "ruin equity"
-    gaps = [x.gap if x.gap and abs(x.gap) > 2 * x.uncertainty else Decimal(0) for x in shares]
-    chops = [x.chip_chop - x.icm_equity for x in shares]
+    gaps = [_if_clear(x.gap or Decimal(0), x.uncertainty, unit) for x in shares]
+    chops = [_if_clear(x.chip_chop - x.icm_equity, 0, unit) for x in shares]
     return [
         *_gainers(f"ICM pays more than {ours}", names, gaps),
         *_gainers(f"{ours[0].upper()}{ours[1:]} pays more than ICM", names, [-gap for gap in gaps]),
@@ -88,14 +90,18 @@ def _who_gains(names: Sequence[str], result: Deal, model: str) -> list[str]:
     ]
 
 
-def _overpaid(names: Sequence[str], result: Comparison) -> list[str]:
+def _overpaid(names: Sequence[str], result: Comparison, unit: Fraction) -> list[str]:
     lines = []
     for model in ("irm", "tower", "all-in", "uniform"):
         offers = [(x, getattr(x, model.replace("-", "_"))) for x in result.offers]
-        gaps = [(x.icm - own, x.uncertainty) for x, own in offers if own is not None]
-        if clear := [gap * (gap > 2 * error) for gap, error in gaps]:
-            lines += _gainers(f"ICM pays more than {model}", names, clear)
+        gaps = [_if_clear(x.icm - own, x.uncertainty, unit) for x, own in offers if own is not None]
+        lines += _gainers(f"ICM pays more than {model}", names, gaps) if gaps else []
     return lines
+
+
+def _if_clear(gap: Decimal, uncertainty: float, unit: Fraction) -> Decimal:
+    """0 for a gap that sampling could explain, or rounding, which moves each side by a unit."""
+    return gap if abs(Fraction(gap)) >= 2 * max(Fraction(uncertainty), unit) else Decimal(0)
 
 
 def _gainers(claim: str, names: Sequence[str], gains: Sequence[Decimal]) -> list[str]:

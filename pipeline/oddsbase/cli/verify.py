@@ -41,7 +41,8 @@ def verify(
     if faults:
         bad = counted(len({fault.path for fault in faults}), "bad file")
         raise OddsbaseError(f"{bad}, the first {faults[0].path}. {result.remedy}")
-    notice(f"{result.success}, and every invariant and equation holds.")
+    is_any_checked = len(found.unchecked) < len(result.manifest.tables)
+    notice(f"{result.success}{', and every invariant and equation holds' * is_any_checked}.")
     _show_worst(found, prove)
     if unchecked := ", ".join(found.unchecked):
         notice(f"The rows of {unchecked} weren't checked: that needs their --plugin.")

@@ -101,6 +101,10 @@ class FileEntry:
     def table(self) -> str:
         return self.path.partition("/")[0]
 
+    @property
+    def label(self) -> str:
+        return self.path.partition("/")[2].rpartition("-")[0]
+
     @cached_property
     def covers(self) -> Coverage:
         return Coverage.of([self.spec])
@@ -234,7 +238,7 @@ def _table(name: str, table: dict[str, Any]) -> TableEntry:
 def _run(file: FileEntry) -> tuple[str, int, int, str]:
     """What the file holds apart from its totals, its first and last total, and its path."""
     if not file.covers.totals:
-        return file.path.rpartition("-")[0] or file.path, 0, 0, file.path
+        return file.label or file.path, 0, 0, file.path
     rest = dict(file.spec)
     first, last = rest.pop("first"), rest.pop("last")
     if first > last:

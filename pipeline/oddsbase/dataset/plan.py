@@ -8,6 +8,7 @@ from typing import Any
 
 from oddsbase.dataset.checks.checker import Fault, check_files, unlisted
 from oddsbase.dataset.checks.files import Depth
+from oddsbase.dataset.checks.proof import UNPROVED
 from oddsbase.dataset.commit import clear_staging, commit
 from oddsbase.dataset.layout import MARKER, SET_ASIDE, STAGING, staged_path
 from oddsbase.dataset.manifest import MANIFEST, FileEntry, Manifest, TableEntry, manifest_if_any
@@ -17,6 +18,7 @@ from oddsbase.dataset.stamps import Stamps, record_intact, stamps_of, suspects, 
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import require_space
 from oddsbase.phrases import counted, size_text
+from oddsbase.progress import notice
 from oddsbase.tables.declare import Column, Partition, Spec, Table
 from oddsbase.tables.registry import Tables, all_tables
 from oddsbase.tables.scope import Scope
@@ -94,6 +96,10 @@ class Plan:
         }
         manifest = Manifest({**self.after, **updated})
         aside = {*(fault.path for fault in self.faults), *self.strays}
+        unproved = {fault.path for fault in self.faults if fault.problem.startswith(UNPROVED)}
+        for path in sorted(unproved & {file.path for file in solved}):  # a name holds its hash
+            notice(f"{path} came out the same. It isn't damaged, but its proof is too loose.")
+            aside.remove(path)
         if changed := manifest != self.before or bool(aside):
             commit(self.folder, manifest, {file.path for file in self.superseded} - aside, aside)
         clear_staging(self.folder)
@@ -168,6 +174,8 @@ def make_plan(
         *(f"Repairing {fault.path} ({fault.problem})." for fault in faults),
         *(f"The stray file {p} goes to {SET_ASIDE}/." for p in strays if not p.endswith(MARKER)),
         *_deletions(superseded if prune else [], after),
+        *_redefinitions(superseded, partitions),
+        *scope.capped_bounds(),
         *(sentence for name in partitions for sentence in tables[name].omissions(scope)),
     ]
     if before is None and (folder / MANIFEST).exists():
@@ -242,6 +250,21 @@ def _deletions(files: Sequence[FileEntry], after: Mapping[str, TableEntry]) -> I
         amount = f"{counted(len(sizes), 'file')} of {name} ({size_text(sum(sizes))})"
         left = f"and leaves {after[name].coverage}" if name in after else "which is the whole table"
         yield f"--prune deletes {amount}, {left}."
+
+
+def _redefinitions(old: Sequence[FileEntry], new: Mapping[str, list[Partition]]) -> list[str]:
+    def meaning(spec: Spec) -> tuple[Any, Any]:
+        return spec.get("board"), spec.get("rules")
+
+    games = (
+        game
+        for file in old
+        for part in new.get(file.table, ())
+        if part.label == file.label and meaning(part.spec) != meaning(file.spec)
+        for game in file.covers.games
+    )
+    names = dict.fromkeys(f"{game.board} under {game.rules}" for game in games)
+    return [f"{name} has changed, so its rows are replaced." for name in names]
 
 
 def _jobs(

@@ -213,6 +213,8 @@ def _tables_to_score(
     most = 10**9 if most is None else checked_int(most, "largest number of players", fewest, 10**9)
     kept, left_out = [], Counter[str]()
     for table in tables:
+        if not isinstance(table, FinishedTable):
+            raise InputError("Give a list of FinishedTable. read_results(file) makes one.")
         if not fewest <= len(table.stacks) <= most:
             left_out["with too few or too many players"] += 1
         elif not any(table.prizes):

@@ -51,7 +51,8 @@ class Rounding:
             moved = (
                 abs(Decimal(text.replace(",", "")) - Decimal(value))
                 for name, value, text in zip(columns, row, texts, strict=True)
-                if name in self.errors and isinstance(value, float) and math.isfinite(value)
+                if self.errors.get(name) == "uncertainty"
+                if isinstance(value, float) and math.isfinite(value)
             )
             widened = two_digits_up(Decimal(str(bound)) + max(moved, default=0))
             texts[columns.index("uncertainty")] = _error_text(widened)

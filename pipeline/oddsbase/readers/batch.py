@@ -19,7 +19,7 @@ from oddsbase.readers.prizes import places_in
 from oddsbase.readers.sheets import EMPTY, Row, Sheet, plain_name
 from oddsbase.readers.text import cell_text, error_location, read_bytes
 
-_NUMBERED = r"(stack|prize) ?0*([1-9]\d{0,3})"
+_NUMBERED = r"(stack|prize) ?(\d{1,4})"
 _BATCH_REMEDY = (
     "Head the columns stack_1, stack_2, … and prize_1, prize_2, …. For one table with a row for "
     "each player, use --file"

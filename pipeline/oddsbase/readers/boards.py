@@ -97,6 +97,8 @@ def read_board(path: Path, name: str, size: int | None = None, goal: int | None 
             raise InputError(f"found no snakes or ladders. For none, use --board empty. {_REMEDY}")
         highest = max((max(begin, end) for begin, end, _ in draft.jumps), default=0)
         own_goal = draft.settings.pop("goal", 0)
+        if size and (own_size := draft.settings.get("size", size)) != size:
+            notice(f"{path} says {own_size} squares, but --size makes it {size}.")
         size = size or draft.settings.get("size") or (own_goal if own_goal >= highest else 0)
         goal = (own_goal or None) if goal is None else goal
         for begin, end, where in draft.jumps:
@@ -180,7 +182,7 @@ def _check_first_pair(row: Row, draft: _Draft) -> None:
     is_size = second == len(rest) and all(first > max(begin, end) for begin, end, _ in rest)
     is_count = {first, second} == {ladders, len(rest) - ladders}
     if (is_size or is_count) and re.fullmatch(r"[\d\s,;]+", row.text):
-        raise row.refusal(f"may count the jumps below. Write {first} -> {second}, or remove it.")
+        raise row.refusal("may count the jumps below. Remove it, or write a jump like 4 -> 14.")
 
 
 def _read_literal(value: Any, kind: str, draft: _Draft, text: str) -> None:

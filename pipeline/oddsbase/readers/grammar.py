@@ -26,12 +26,15 @@ TOTAL = (
     r"( ([0-9]+|of|all|chips?|stacks?|players|count|in play))*|all players|chips in play"
 )
 
-UNIT_IN_WORDS = re.compile(r"(?i)(\bin |\()(thousands|millions|big blinds|bbs?|k)\b")
+MEAN = r"(average|avg|mean)( stack| chips)?"
+UNIT_IN_WORDS = re.compile(r"(?i)(\bin |\()(thousands|millions|big blinds|bbs?|k)\b(?! ante|.*\d)")
+SCALED = re.compile(r"(?i)\d ?(k|m|bb)\b")
 # A name with one of these words is refused, never dropped, so a wrong entry loses no player.
 LABEL_WORD = re.compile(
     r"\b((blind|ante|level|bet|stake|pot|prize|payout|place|buy ?in|rebuy|add ?on|total|stack)s?"
     r"|(prize)?pool|bount(y|ies)|entries|entrants|runners|players|remaining|left|average|avg|mean"
     r"|chips|chip lead\w*|bubble|min ?cash|paid|rake|fee|gtd|guaranteed?|starting|event|tournament"
+    r"|median|bba|runner up|first|second|third"
     r"|hands?|table|round|break|page|updated|time|date|year|week|season|\w*day|[sb]b$)\b"
 )
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from oddsbase.errors import InputError
 from oddsbase.notation import CURRENCY
 from oddsbase.progress import notice
-from oddsbase.readers.grammar import LABEL_WORD, TOTAL, UNIT_IN_WORDS
+from oddsbase.readers.grammar import LABEL_WORD, SCALED, TOTAL, UNIT_IN_WORDS
 from oddsbase.readers.text import decoded, error_location, first_worksheet, read_bytes
 
 MAX_LINES, MAX_CHARACTERS, MAX_ROWS, MAX_TITLES = 10_000, 1_000_000, 500_000, 200
@@ -125,6 +125,7 @@ class Document(NamedTuple):
                 if rows[-1].text.endswith("\0"):
                     raise rows[-1].refusal("opens a quote that is never closed. Close it.")
                 body = [row for row in rows[at:] if row.cells != header.cells]
+                _refuse_stated_unit(rows[:at], body)
                 return Sheet(header, body, separator, rows[:at])
         return None
 
@@ -160,11 +161,20 @@ def list_rows(rows: Sequence[Row], heading: str, header_like: str, remedy: str) 
                 raise row.refusal(f"may be a title or one of the list. {remedy}")
         elif not row.has_digit and data[0].line < row.line <= data[-1].line + 1:
             raise row.refusal(f"has no amount. {remedy}")
-        if not row.has_digit and (row.text.lower() in EMPTY or UNIT_IN_WORDS.search(row.text)):
-            raise row.refusal("stands for an amount or its unit. Write each like 830k or 45bb.")
+        if row.text.lower() in EMPTY:
+            raise row.refusal(f"stands for an amount. {remedy}")
+    _refuse_stated_unit([row for row in rows if not row.has_digit or row.line < data[0].line], data)
     if (first := rows.index(data[0])) and not re.fullmatch(heading, rows[first - 1].text[:200]):
         check_title(rows[first - 1], data[0], header_like, remedy)
     return data
+
+
+def _refuse_stated_unit(titles: Sequence[Row], data: Sequence[Row]) -> None:
+    """A title such as `Stacks in big blinds` changes the amounts, unless they have suffixes."""
+    for row in titles:
+        has_unit = not row.is_remark and UNIT_IN_WORDS.search(row.text[:200])
+        if has_unit and not any(SCALED.search(line.text) for line in data):
+            raise row.refusal("gives a unit. Write each amount like 830k or 45bb, or remove it.")
 
 
 def check_title(title: Row, below: Row, header_like: str, remedy: str) -> None:

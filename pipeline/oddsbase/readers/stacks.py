@@ -16,6 +16,7 @@ from oddsbase.readers import amounts, sheets
 from oddsbase.readers.amounts import Entry
 from oddsbase.readers.grammar import (
     CHIPS_COLUMN,
+    MEAN,
     NAME_COLUMNS,
     PLACE_COLUMN,
     PLACE_NAME,
@@ -186,7 +187,8 @@ def _check_labels(players: Sequence[Entry], stacks: list[Fraction], any_name: bo
         if has_repeats and name and name in names[:at]:
             raise row.refusal("is listed twice. Keep one list, with a line for each player.")
         is_last = 0 < at == len(players) - 1
-        if (is_last or not at) and _is_summary(stacks[at], stacks[:at] or stacks[1:], 4 - is_last):
+        digits = 0 if is_named(name, MEAN) else 4 - is_last
+        if (is_last or not at) and _is_summary(stacks[at], stacks[:at] or stacks[1:], digits):
             raise row.refusal("is the sum or the mean of the other stacks. Remove it, or move it.")
         is_apart = is_last and row.line > players[at - 1].row.line + 1
         is_sure = (any_name and not is_apart) or (has_positions and is_named(name, "[sb]b"))
@@ -196,7 +198,7 @@ def _check_labels(players: Sequence[Entry], stacks: list[Fraction], any_name: bo
 
 
 def _is_summary(stack: Fraction, others: Sequence[Fraction], digits: int) -> bool:
-    """Round stacks add up by chance, so one of them must have so many significant digits."""
+    """Round stacks add up by chance, so one of them must have at least so many digits."""
     is_round = all(len(str(int(x)).rstrip("0")) < digits for x in [stack, *others])
     is_mean = abs(stack * len(others) - sum(others)) < len(others)
     return not is_round and len(set(others)) > 2 and (is_mean or stack == sum(others))

@@ -238,8 +238,8 @@ def _table_changes(old: TableEntry, new: TableEntry) -> Iterator[str]:
             yield f"{verb} {counted(len(columns), 'column')}: {', '.join(columns)}"
     # A file of totals is also written again when its run grows, with the same values.
     kept = {file.sha256 for file in new.files}
-    labels = {file.path.rpartition("-")[0] for file in new.files}
-    redone = [f for f in old.files if f.sha256 not in kept and f.path.rpartition("-")[0] in labels]
+    labels = {file.label for file in new.files}
+    redone = [f for f in old.files if f.sha256 not in kept and f.label in labels]
     if old.solver_version != new.solver_version:
         yield "was solved again by another solver, so its values may differ"
     elif redone:

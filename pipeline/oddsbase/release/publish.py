@@ -137,8 +137,13 @@ class _Publisher:
             self._check(manifest)
         elif name in listed_in(self.pointer) and self._latest() in self.versions:
             name = self._latest()
-        message = f"The data is unchanged, so {name} is the latest in {self.site.name()}."
-        return Outcome(name, self._point_at(name, self.settings.keep), message)
+        moved = self._point_at(name, self.settings.keep)
+        news = (
+            f"{name} has this data, so it is now"
+            if moved
+            else f"The data is unchanged, so {name} is"
+        )
+        return Outcome(name, moved, f"{news} the latest in {self.site.name()}.")
 
     def _latest(self) -> str:
         return self.pointer.version if self.pointer else ""

@@ -28,4 +28,4 @@ class OutOfReachError(InputError):
 
 
 def times_the_limit(work: float) -> str:
-    return f"about {float(f'{work / MOST:.2g}'):,g} times the most work allowed"
+    return f"about {max(float(f'{work / MOST:.2g}'), 1.1):,g} times the most work allowed"

@@ -49,8 +49,9 @@ def _compare(
     for column in shared:
         a, b = f"old.{identifier(column)}", f"new.{identifier(column)}"
         beyond = "true"
-        if types[column] == "number":
+        if types[column] in ("number", "integer"):
             changes.append(f"abs({a} - {b}) / nullif(greatest(abs({a}), abs({b})), 0)")
+        if types[column] == "number":
             beyond = f"coalesce({changes[-1]} > {tolerance!r}, true)"
         differs.append(f"({a} IS DISTINCT FROM {b} AND {beyond})")
     sql = f"""

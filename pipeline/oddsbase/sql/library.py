@@ -56,7 +56,7 @@ def parse_assignments(words: Iterable[str]) -> dict[str, str]:
         key, equals, value = word.partition("=")
         key = key.strip().removesuffix(":").lower().replace("-", "_")
         if not equals:
-            raise InputError(f"Write {word.strip()!r} as key=value, with no space.")
+            raise InputError(f"Write {word.strip()!r} as key=value, such as total=100.")
         if given.setdefault(key, value) != value:
             raise InputError(f"{key} is given twice. Keep one.")
     return given

@@ -1,6 +1,6 @@
 """How much of each table a build is asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +54,12 @@ class Scope:
     @property
     def max_total(self) -> int:
         return MAX_TOTAL(self)
+
+    def capped_bounds(self) -> Iterator[str]:
+        """A sentence for each largest total that was set above `max_total`."""
+        for name, value in self.bounds.items():
+            if name.endswith("_total") and isinstance(value, int) and value > self.max_total:
+                yield f"{name} is {value:,}, but max_total caps it at {self.max_total:,}."
 
     def nothing_new(self) -> "Scope":
         """The scope of a table that `--only` leaves out: only redefined games change in it."""

@@ -3,7 +3,8 @@
 -- Everyone else has folded, and loses what they posted. If the caller folds too, the shover takes the
 -- pot. Otherwise each of the two risks the shorter of their stacks, and whoever busts takes last
 -- place. Nobody wins more from a player than their own stack, so the larger of the two takes any side
--- pot. Each threshold is (fold − lose) / (win − lose), and is null if the hand changes nothing.
+-- pot. Each threshold is (fold − lose) / (win − lose), and is null if the hand changes nothing. It is
+-- below 0 if the caller has posted so much that even a lost call beats a fold.
 --
 -- Example: call_threshold([12000, 8000, 5000, 3000], [50, 30, 20], [0, 0, 250, 500], 1, 4)
 --

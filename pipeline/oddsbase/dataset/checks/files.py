@@ -82,7 +82,7 @@ def _rows(parquet: pq.ParquetFile, file: FileEntry, key_width: int) -> pl.DataFr
 
 def _check_rows(rows: pl.DataFrame, file: FileEntry, table: Table[Any], prove: bool) -> Report:
     label, spec = table.partitioning.identify(file.spec)
-    if file.path.rpartition("-")[0] != f"{table.name}/{label}":
+    if (file.table, file.label) != (table.name, label):
         raise BadFileError(f"misnamed: its spec is that of {label}")
     if file.spec != spec:
         raise BadFileError("its spec isn't one that a build writes")

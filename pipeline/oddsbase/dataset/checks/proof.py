@@ -13,6 +13,8 @@ from oddsbase.dataset.manifest import TableEntry
 from oddsbase.output.rounding import two_digits_up
 from oddsbase.tables.declare import Equation, ErrorKind, Spec, Table
 
+UNPROVED = "its accuracy isn't proved"
+
 Records = dict[str, dict[str, Any]]
 """What was proved of each file, by its SHA-256, as JSON values for a release to keep."""
 
@@ -42,7 +44,7 @@ class WorstValue(NamedTuple):
             return f"its equation doesn't hold exactly, and fits worst for {where}"
         sizes = f"{self.rounded:g}, {self.kind}, and the table claims {self.claimed:g}"
         if is_proof:
-            return f"its accuracy isn't proved: the error of {where} may be {sizes}"
+            return f"{UNPROVED}: the error of {where} may be {sizes}"
         return f"its equation fails: {where} misses it by {sizes}"
 
 
@@ -62,7 +64,7 @@ class TableProof:
         if self.error_kind is None and self.equation:
             return "No proof: its equation is checked, but its error isn't bounded."
         if self.error_kind is None:
-            return "No proof: only its invariants are checked."
+            return "No proof: it has no equation, but its rows are checked."
         if self.proved_error is None:
             return "Not proved: the proof was skipped."
         within = f"within {self.proved_error:g}, {self.error_kind}"

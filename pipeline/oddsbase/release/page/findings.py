@@ -14,7 +14,7 @@ from oddsbase.figures.snakes_charts import cube_figure, wins_figure
 from oddsbase.figures.style import save
 from oddsbase.figures.towers import icm_by_players, icm_triangle, rules_figure, scaling_limit
 from oddsbase.phrases import counted
-from oddsbase.release.page.games import ShownGame
+from oddsbase.release.page.games import FIRST_GAME, ShownGame
 from oddsbase.snakes.game import Game
 from oddsbase.sql.syntax import literal
 
@@ -140,6 +140,7 @@ def _cube(game: Game, db: DuckDBPyConnection) -> Iterator[Finding]:
         return
     below = f"FROM cube_actions({_sql_arguments(game)}) WHERE 1 - win < 0.25 - 1e-12"
     passes, worst = _first_row(db, f"SELECT count(*) AS n {below}")["n"], wrong.row(0, named=True)
+    which = "" if (game.board.name, game.rules.name) == FIRST_GAME else f" ({game})"
     yield Finding(
         "snakes-cube",
         "“Pass below 25%” gives up too soon",
@@ -149,7 +150,7 @@ def _cube(game: Game, db: DuckDBPyConnection) -> Iterator[Finding]:
         f" against {worst['opponent']}, where passing loses {worst['cost']:.2f} of a stake.",
         query,
         cube_figure(game, 1, stacked=True),
-        "Offered a double in Snakes and Ladders, “pass below 25%” is wrong in"
+        f"Offered a double in Snakes and Ladders{which}, “pass below 25%” is wrong in"
         f" {wrong.height / passes:.0%} of its passes.",
     )
 

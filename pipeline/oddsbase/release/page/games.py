@@ -53,7 +53,7 @@ def choose_games(manifest: Manifest) -> tuple[list[ShownGame], dict[str, list[st
         elif len(shown) == MAX_GAMES:
             reason = f"the page shows up to {MAX_GAMES} games"
         else:
-            game, label = game_of((cube or pairs).spec), Path(pairs.path).stem.rpartition("-")[0]
+            game, label = game_of((cube or pairs).spec), pairs.label
             shown.append(ShownGame(game, f"game-{label}", game.rules.cube_limit if cube else 0))
             continue
         left_out[reason].append(", ".join(names))

@@ -31,7 +31,7 @@ export function readPasted(text, kind) {
     const names = kind === "players" && namesAlone(rows);
     const read = kind === "players" ? readPlayers : readPrizes;
     const { players, prizes, columns = [] } = names || read(text, rows);
-    if (players?.length < MIN_PLAYERS) refuse(rows[0], "begins fewer than two stacks.");
+    if (players?.length < MIN_PLAYERS) refuse(rows[0], "begins a list with fewer than two stacks.");
     if (players?.length > MAX_PLAYERS) {
       refuse(
         players[MAX_PLAYERS].row,

@@ -139,7 +139,8 @@ function checked(listed, separator, anyName) {
   if (places[1] && places.length < players.length) refuse(places[0].row, "may be a prize.");
   players.forEach(({ row, name, value }, i) => {
     const isLast = i > 0 && i === players.length - 1;
-    if ((isLast || !i) && isSummary(value, players.toSpliced(i, 1), isLast ? 3 : 4)) {
+    const digits = isNamed(name, grammar.MEAN) ? 0 : 4 - isLast;
+    if ((isLast || !i) && isSummary(value, players.toSpliced(i, 1), digits)) {
       refuse(row, "is the sum or the mean of the other stacks. Remove it, or move it.");
     }
     const isApart = isLast && row.line > players[i - 1].row.line + 1;

@@ -47,7 +47,10 @@ export function findSheet(text, names) {
     const rows = rowsOf(text, separator);
     const header = rows.find((row) => row.cells.filter((cell) => isNamed(cell, names)).length > 1);
     const isBelow = (row) => row.line > header.line && row.text !== header.text;
-    if (header) return { header, body: rows.filter(isBelow), separator };
+    if (!header) continue;
+    const body = rows.filter(isBelow);
+    refuseStatedUnit(rows.slice(0, rows.indexOf(header)), body);
+    return { header, body, separator };
   }
 }
 
@@ -72,9 +75,11 @@ export function listRows(rows, heading, headerLike, remedy) {
     const isTitle = row.hasDigit && row.line < first.line;
     if (isTitle && isAlike(row) && !isLabel(row.text)) refuse(row, `may be data. ${remedy}`);
     const isAmong = first.line < row.line && row.line <= last.line + 1;
-    const isFiller = NO_AMOUNT.test(row.text) || search(grammar.UNIT_IN_WORDS, row.text);
+    const isFiller = NO_AMOUNT.test(row.text);
     if (!row.hasDigit && (isAmong || isFiller)) refuse(row, `has no amount. ${remedy}`);
   }
+  const titles = rows.filter((row) => !data.includes(row));
+  refuseStatedUnit(titles, data);
   const title = rows[rows.indexOf(first) - 1];
   const mayBeHeader = (row) =>
     search(headerLike, row.text) || signs(row).some((sign) => signs(first).includes(sign));
@@ -82,6 +87,14 @@ export function listRows(rows, heading, headerLike, remedy) {
     refuse(title, `is neither data nor a known header. ${remedy}`);
   }
   return data;
+}
+
+/** A title such as `Stacks in big blinds` changes the amounts, unless they have suffixes. */
+function refuseStatedUnit(titles, data) {
+  const title = titles.find((row) => search(grammar.UNIT_IN_WORDS, row.text));
+  if (title && !data.some((row) => search(grammar.SCALED, row.text))) {
+    refuse(title, "gives a unit. Write each amount like 830k or 45bb, or remove it.");
+  }
 }
 
 /** Whether this may name another figure than a stack, as `Level` and `Next jump` do. */
