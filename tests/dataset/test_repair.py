@@ -138,14 +138,14 @@ def test_a_files_rows_are_checked_in_and_between_its_units():
             units(pl.concat([rows[:lost], rows[lost + 1 :]]))
 
 
-def test_a_right_file_with_a_loose_proof_is_not_called_repaired(cli):
-    heads = [*range(8, 13), *range(16, 21), *range(24, 28)]
-    Path("hard.txt").write_text("size = 30\n" + "".join(f"{head} 1\n" for head in heads))
-    Path("high.toml").write_text("cube_limit = 1048576")
-    game = "--only", "snakes_cube", "--board", "hard.txt", "--rules", "high.toml"
-    cli.rows("build", "--no-prefect", *game)
+def test_a_right_file_with_a_loose_proof_is_not_called_repaired(cli, build, monkeypatch):
+    def loose(spec, rows):
+        return dict.fromkeys(TOWER3.equation.columns, [1e-3] * rows.height)
+
+    monkeypatch.setitem(vars(TOWER3.equation), "errors", loose)
+    build(10)
     assert "isn't proved" in cli("verify", "--prove").err
-    again = cli("build", "--no-prefect", *game)
+    again = cli("build", "--no-prefect", "--only", "tower3", "--max-total", 10)
     assert "came out the same" in again.err and "repaired" not in again.out
     assert not (DATA / "set-aside").exists() and cli("verify").code == 0
 

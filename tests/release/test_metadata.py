@@ -117,7 +117,7 @@ def test_every_licence_gives_a_valid_citation_and_card():
 
     schema = record(Path(root.get_package_root(), "schemas/1.2.0/schema.json"))
     assert _LISTED_LICENCES.keys() <= set(schema["definitions"]["license-enum"]["enum"])
-    nothing = checker.Findings([], [], {}, {}, [])
+    nothing = checker.CheckResult([], [], {}, {}, [])
     for licence, on_hub in [
         ("ODbL-1.0", "odbl"),
         ("OGL-UK-3.0", "other"),

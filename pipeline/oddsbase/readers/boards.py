@@ -182,7 +182,7 @@ def _check_first_pair(row: Row, draft: _Draft) -> None:
     is_size = second == len(rest) and all(first > max(begin, end) for begin, end, _ in rest)
     is_count = {first, second} == {ladders, len(rest) - ladders}
     if (is_size or is_count) and re.fullmatch(r"[\d\s,;]+", row.text):
-        raise row.refusal("may count the jumps below. Remove it, or write a jump like 4 -> 14.")
+        raise row.refusal("may count the jumps below. Write a jump like 4 -> 14, or remove it.")
 
 
 def _read_literal(value: Any, kind: str, draft: _Draft, text: str) -> None:
