@@ -27,7 +27,10 @@ TOTAL = (
 )
 
 MEAN = r"(average|avg|mean)( stack| chips)?"
-UNIT_IN_WORDS = re.compile(r"(?i)(\bin |\()(thousands|millions|big blinds|bbs?|k)\b(?! ante|.*\d)")
+# "(BB ante)" and "(BB 200)" give the blinds, and no unit.
+UNIT_IN_WORDS = re.compile(
+    r"(?i)(\bin |\((?!bb ante|bb[ :=]*\d))(thousands|millions|big blinds|bbs?|k)\b"
+)
 SCALED = re.compile(r"(?i)\d ?(k|m|bb)\b")
 # A name with one of these words is refused, never dropped, so a wrong entry loses no player.
 LABEL_WORD = re.compile(

@@ -170,10 +170,10 @@ def list_rows(rows: Sequence[Row], heading: str, header_like: str, remedy: str) 
 
 
 def _refuse_stated_unit(titles: Sequence[Row], data: Sequence[Row]) -> None:
-    """A title such as `Stacks in big blinds` changes the amounts, unless they have suffixes."""
+    """A title such as `Stacks in big blinds` changes the amounts, unless each has a suffix."""
     for row in titles:
         has_unit = not row.is_remark and UNIT_IN_WORDS.search(row.text[:200])
-        if has_unit and not any(SCALED.search(line.text) for line in data):
+        if has_unit and not all(SCALED.search(line.text) for line in data if line.has_digit):
             raise row.refusal("gives a unit. Write each amount like 830k or 45bb, or remove it.")
 
 

@@ -89,10 +89,10 @@ export function listRows(rows, heading, headerLike, remedy) {
   return data;
 }
 
-/** A title such as `Stacks in big blinds` changes the amounts, unless they have suffixes. */
+/** A title such as `Stacks in big blinds` changes the amounts, unless each has a suffix. */
 function refuseStatedUnit(titles, data) {
   const title = titles.find((row) => search(grammar.UNIT_IN_WORDS, row.text));
-  if (title && !data.some((row) => search(grammar.SCALED, row.text))) {
+  if (title && data.some((row) => row.hasDigit && !search(grammar.SCALED, row.text))) {
     refuse(title, "gives a unit. Write each amount like 830k or 45bb, or remove it.");
   }
 }
