@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 from oddsbase.cli.output import Output
@@ -32,8 +31,9 @@ def diff(
 
     require_between("--tolerance", tolerance, 0, 1)
     folders = [dataset_in(folder_named(name)) for name in (old, new)]
-    for file in filter(Path.is_file, folders):
-        raise InputError(f"{file} is not a folder. `oddsbase fetch` unpacks a release's zip.")
+    for folder in folders:
+        if folder.is_file():
+            raise InputError(f"{folder} is not a folder. `oddsbase fetch` unpacks a release's zip.")
     differences = compare(folders[0], folders[1], tolerance)
     output.rows(Difference._fields, differences)
     if names := [d.table_name for d in differences if d.added or d.removed or d.changed]:

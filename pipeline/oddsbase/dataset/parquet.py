@@ -106,7 +106,7 @@ class PartitionWriter:
         self._writer.add_key_value_metadata({_FOOTER_KEY: json.dumps(footer, sort_keys=True)})
         self._writer.close()
         sync(self._temporary)
-        entry = describe(self._temporary)
+        entry = footer_entry(self._temporary)
         os.replace(self._temporary, staged_path(self._folder, entry))
         return entry
 
@@ -118,14 +118,17 @@ class PartitionWriter:
 
 def recognise(path: Path) -> FileEntry | None:
     """The entry of a file that a build wrote, or None if it is damaged or renamed."""
-    entry, name = described(path), f"{path.parent.name}/{path.name.removesuffix('.staged')}"
+    entry, name = (
+        footer_entry_or_none(path),
+        f"{path.parent.name}/{path.name.removesuffix('.staged')}",
+    )
     return entry if entry and entry.path == name else None
 
 
-def described(path: Path) -> FileEntry | None:
+def footer_entry_or_none(path: Path) -> FileEntry | None:
     """The entry that a file's footer gives, or None if it has no footer of ours."""
     with suppress(OSError, ValueError, KeyError, TypeError, pa.ArrowException):
-        return describe(path)
+        return footer_entry(path)
     return None
 
 
@@ -167,7 +170,7 @@ def is_named_for(file: FileEntry, sha256: str) -> bool:
     return file.path.endswith(f"-{sha256[:_HASH_DIGITS]}.parquet")
 
 
-def describe(path: Path) -> FileEntry:
+def footer_entry(path: Path) -> FileEntry:
     with path.open("rb") as file:
         metadata = pq.read_metadata(file)
     return entry_of(metadata, path.stat().st_size, sha256_of(path), str(path))

@@ -259,9 +259,9 @@ def _redefinitions(old: Sequence[FileEntry], new: Mapping[str, list[Partition]])
     games = (
         game
         for file in old
+        for game in file.covers.games
         for part in new.get(file.table, ())
         if part.label == file.label and meaning(part.spec) != meaning(file.spec)
-        for game in file.covers.games
     )
     names = dict.fromkeys(f"{game.board} under {game.rules}" for game in games)
     return [f"{name} has changed, so its rows are replaced." for name in names]

@@ -170,9 +170,9 @@ def _jumps_in(text: str) -> list[list[tuple[str, str]]]:
 
 def _refuse_times(rows: list[Row]) -> None:
     """`12:30` is a jump only where the others are written with a colon too."""
-    if not all(re.search(r"\d ?: ?\d", row.text) for row in rows):
-        for row in filter(lambda row: re.fullmatch(r"[012]?\d:[0-5]\d", row.text), rows):
-            raise row.refusal(f"may be a time of day or a jump. {_REMEDY}")
+    times = [row for row in rows if re.fullmatch(r"[012]?\d:[0-5]\d", row.text)]
+    if times and not all(re.search(r"\d ?: ?\d", row.text) for row in rows):
+        raise times[0].refusal(f"may be a time of day or a jump. {_REMEDY}")
 
 
 def _check_first_pair(row: Row, draft: _Draft) -> None:

@@ -31,7 +31,7 @@ from oddsbase.dataset.manifest import (
     parse_manifest,
     read_manifest,
 )
-from oddsbase.dataset.parquet import described
+from oddsbase.dataset.parquet import footer_entry_or_none
 from oddsbase.dataset.plan import table_entry
 from oddsbase.errors import InputError, OddsbaseError
 from oddsbase.files import ScratchFolder, require_space
@@ -148,7 +148,7 @@ def _dataset_of_one(path: Path, folder: Path, tables: Tables) -> FileEntry:
         refuse_lfs_pointer(str(path), start := stream.read(100))
     if path.suffix.lower() != ".parquet" and not start.startswith(b"PAR1"):
         raise InputError(f"{path} is not a folder, a zip or a Parquet file. Give one of those.")
-    if not (file := described(path)):
+    if not (file := footer_entry_or_none(path)):
         problem = f"{path} is cut off or damaged, or isn't a Parquet file that oddsbase wrote."
         raise OddsbaseError(f"{problem} {_DOWNLOAD}")
     entry = TableEntry("", "", "", 0, [], [], [])

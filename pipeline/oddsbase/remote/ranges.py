@@ -1,7 +1,6 @@
 """A release's files as a file system that reads only the byte ranges asked for.
 
-DuckDB's own HTTP reader is an extension that it would have to download, so its reads go through
-fsspec.
+DuckDB would have to download its own HTTP reader, so its reads go through fsspec.
 """
 
 import threading

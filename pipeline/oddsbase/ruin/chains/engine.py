@@ -164,9 +164,9 @@ class Chain:
             self.stages[live] = stage
             if rule.custom_moves:
                 _require_an_end(stage)
-            for left, links in stage.exits.items():
+            for left, moves in stage.exits.items():
                 if len(left) > 1 and goes_on(left):
-                    waiting.setdefault(left, []).append(links.codes)
+                    waiting.setdefault(left, []).append(moves.codes)
         self.first = self.stages[tuple(range(self.players))]
 
     def find_first(self, stacks: Stacks) -> NDArray[np.intp]:
@@ -215,11 +215,11 @@ class Chain:
             self._require_room(numbered + len(layers[-1]))
             for first in range(0, len(layers[-1]), _STATES_AT_ONCE):
                 codes = layers[-1][first : first + _STATES_AT_ONCE]
-                for left, links in self._links(live, codes, numbered).items():
-                    found[left].append(links)
+                for left, moves in self._transitions(live, codes, numbered).items():
+                    found[left].append(moves)
                     if left == live:
-                        known = seeds.take(np.searchsorted(seeds, links.codes), mode="clip")
-                        fresh.update(links.codes[known != links.codes].tolist())
+                        known = seeds.take(np.searchsorted(seeds, moves.codes), mode="clip")
+                        fresh.update(moves.codes[known != moves.codes].tolist())
                 numbered += len(codes)
                 self._require_room(numbered)
             fresh -= beyond_seeds
@@ -238,7 +238,7 @@ class Chain:
         # With no reference cycle, a large chain is freed as soon as it is dropped.
         return Stage(weakref.proxy(self), live, codes[order], joined, steps)
 
-    def _links(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Transitions]:
+    def _transitions(self, live: Seats, codes: Codes, first: int) -> dict[Seats, Transitions]:
         """The moves from some states, which are numbered from `first`, by who is left."""
         stacks = decode(codes, self.total, self.players)
         moves = self._settlement if len(live) == 2 and self._settles else self.rule.moves
@@ -250,12 +250,12 @@ class Chain:
         patterns = np.zeros(len(source), np.int16)
         for seat in live:
             patterns += (after[seat] > 0) * np.int16(1 << seat)
-        links = {}
+        by_left = {}
         for pattern in np.flatnonzero(np.bincount(patterns)).tolist():
             chosen = patterns == pattern
             left = tuple(seat for seat in live if pattern >> seat & 1)
-            links[left] = Transitions(source[chosen], targets[chosen], chance[chosen])
-        return links
+            by_left[left] = Transitions(source[chosen], targets[chosen], chance[chosen])
+        return by_left
 
     def _settlement(self, stacks: Stacks, live: Seats) -> Moves:
         """Two players' fair game in one step: each wins everything with chance stack/total."""
@@ -285,7 +285,7 @@ def _distinct(codes: list[Codes]) -> Codes:
 
 def _require_an_end(stage: Stage) -> None:
     """Refuse a rule under which play can go on for ever."""
-    leaving = {state for links in stage.exits.values() for state in links.source.tolist()}
+    leaving = {state for moves in stage.exits.values() for state in moves.source.tolist()}
     if stuck := set(range(len(stage.codes))) - leading_to(stage.matrix, leaving):
         raise InputError(
             f"Under the rule {stage.chain.rule.name}, nobody is ever ruined from "
