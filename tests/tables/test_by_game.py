@@ -113,7 +113,7 @@ def test_planning_the_default_games_imports_no_solver():
     program = (
         "import sys; from oddsbase.readers.games import load_games; "
         "from oddsbase.tables.registry import all_tables; all_tables();"
-        "assert len(load_games([], [], None)) == 5; assert 'scipy.sparse' not in sys.modules"
+        "assert len(load_games([], [], None)) == 5; assert 'scipy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy
 
 from oddsbase.equations.precise import ROUNDING, UP, Floats, Integers, Precise, Step
 
@@ -62,29 +61,30 @@ class Chain:
     @cached_property
     def solve(self) -> Callable[[Floats], Floats]:
         """Roughly (I − Q)⁻¹ times each column. No bound relies on how roughly."""
+        from scipy.sparse import eye_array
+        from scipy.sparse.linalg import splu
+
         if isinstance(self.moves, np.ndarray):
             inverse = np.linalg.inv(np.eye(self.step.states) - self.moves)
             return lambda columns: inverse @ columns
         # A diagonal just over 1 keeps a pivot from rounding to 0 in a game too slow for floats.
-        system = (1 + 2 * ROUNDING) * scipy.sparse.eye_array(
-            self.step.states, format="csr"
-        ) - self.moves
+        system = (1 + 2 * ROUNDING) * eye_array(self.step.states, format="csr") - self.moves
         if self._is_factored:
-            return scipy.sparse.linalg.splu(system.tocsc()).solve
+            return splu(system.tocsc()).solve
         return lambda columns: np.column_stack([_iterated(system, c) for c in columns.T])
 
 
 def _iterated(system: Any, target: Floats) -> Floats:
     """BiCGSTAB can break down, or drift from its true residual, so it starts again from that."""
+    from scipy.sparse.linalg import bicgstab
+
     found, tolerance = np.zeros_like(target), _TOLERANCE * float(np.linalg.norm(target))
     for _ in range(_RESTARTS):
         residual = target - system @ found
         size = float(np.linalg.norm(residual))
         if not size > tolerance:
             break
-        correction, _ = scipy.sparse.linalg.bicgstab(
-            system, residual / size, rtol=tolerance / size / 2, maxiter=3000
-        )
+        correction, _ = bicgstab(system, residual / size, rtol=tolerance / size / 2, maxiter=3000)
         found += size * correction
     return found
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scipy
 
 from oddsbase.equations.chain import relative_errors
 from oddsbase.equations.precise import Floats, relative
@@ -53,12 +52,13 @@ def _by_column(rows: pl.DataFrame, model: str, prove: bool) -> dict[str, Floats]
 
 
 def _solved(game: Round, smaller: Floats) -> Any:
+    from scipy.sparse import eye_array
+    from scipy.sparse.linalg import splu
+
     step, size = game.matrix(game.stacks).tocsc(), game.stacks.size
     # Without pivoting nothing cancels off the diagonal, so the small chances keep their digits.
-    system = (scipy.sparse.eye_array(size) - step[:, :size]).tocsc()
-    factors = scipy.sparse.linalg.splu(
-        system, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True}
-    )
+    system = (eye_array(size) - step[:, :size]).tocsc()
+    factors = splu(system, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
     return factors.solve(step[:, size:] @ _ends(smaller, len(game.stacks)))
 
 

@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scipy
 
 from oddsbase.equations.precise import Floats
 from oddsbase.equations.race import summed_over_rounds
@@ -48,9 +47,11 @@ def residuals(spec: Mapping[str, Any], rows: pl.DataFrame) -> dict[str, Floats]:
 
 class _Games:
     def __init__(self, spec: Mapping[str, Any], wins: Mapping[Score, float]) -> None:
+        from scipy.sparse import csr_array
+
         chain, _, self.start = turn_of(spec, from_any_square=False)
         self.wins, self.rounds = wins, float(chain.max_steps.max())
-        self.moves, self.finish = scipy.sparse.csr_array(chain.moves), chain.step.rounded[:, -1:]
+        self.moves, self.finish = csr_array(chain.moves), chain.step.rounded[:, -1:]
         cost = 2 * (self.moves.nnz * len(self.finish) + 20_000) * _ROUNDS_PER_TEST
         levels = len(wins) * spec["max_match"].bit_length() / 3
         self.max_tests = max(round(_MAX_PRODUCTS / cost / levels), 1)

@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any, SupportsInt
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -105,9 +104,11 @@ class Step:
         """A whole matrix of chances, or a list of them with their `(rows, columns)`."""
 
         def matrix(values: Floats) -> Any:
+            from scipy.sparse import csr_array
+
             if cells is None:
                 return values
-            return scipy.sparse.csr_array((values, cells), shape=shape)
+            return csr_array((values, cells), shape=shape)
 
         def largest_row(values: Floats) -> float:
             sums = values.sum(axis=1) if cells is None else np.bincount(cells[0], values)

@@ -11,7 +11,6 @@ from math import lcm
 from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 Position = tuple[int, int, int]
@@ -71,15 +70,15 @@ class Rolls:
     @cached_property
     def always_finishes(self) -> NDArray[np.bool_]:
         """From each position, whether the goal is reached with chance 1."""
+        from scipy.sparse import csr_array
+
         cells = self.after.ravel(), np.arange(self.end).repeat(len(self.weights))
-        backwards = scipy.sparse.csr_array(
-            (np.ones(self.after.size), cells), shape=(self.end + 1,) * 2
-        )
+        backwards = csr_array((np.ones(self.after.size), cells), shape=(self.end + 1,) * 2)
 
         def can_reach(targets: Any) -> NDArray[np.bool_]:
-            return np.isfinite(
-                scipy.sparse.csgraph.dijkstra(backwards, indices=targets, min_only=True)
-            )
+            from scipy.sparse.csgraph import dijkstra
+
+            return np.isfinite(dijkstra(backwards, indices=targets, min_only=True))
 
         stuck = np.flatnonzero(~can_reach([self.end]))
         return ~can_reach(stuck)[:-1]

@@ -8,7 +8,6 @@ from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
-import scipy
 
 from oddsbase.equations.precise import Floats, Integers, Precise, Step
 
@@ -58,8 +57,10 @@ class Round:
 
     def matrix(self, stacks: Integers) -> Any:
         """The rows of these states, in floats."""
+        from scipy.sparse import coo_array
+
         tops, bottoms, cells, shape = self._moves(stacks)
-        return scipy.sparse.coo_array((np.tile(tops / bottoms, len(stacks)), cells), shape=shape)
+        return coo_array((np.tile(tops / bottoms, len(stacks)), cells), shape=shape)
 
     def _moves(self, stacks: Integers) -> tuple[Integers, Integers, Any, tuple[int, int]]:
         """Each move's chance as a ratio, its cells for each seat in turn, and the shape."""

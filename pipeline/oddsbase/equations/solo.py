@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import scipy
 
 from oddsbase.equations.chain import Chain
 from oddsbase.equations.precise import UNDERFLOW, UP, Floats, Precise, relative, relative_error
@@ -73,6 +72,7 @@ def _means(spec: Mapping[str, Any], rows: pl.DataFrame) -> tuple[Chain, Floats, 
 
 def _summaries_fit(game: Rolls, chain: Chain, rows: pl.DataFrame) -> dict[str, Any]:
     """Whether the columns that have no proof agree with the game, as played out here in floats."""
+    from scipy.sparse import csr_array
 
     def is_median(name: str, lasting: Floats) -> Any:
         least, most = ((lasting > 0.5 + slack).sum(axis=1) for slack in (_SLACK, -_SLACK))
@@ -94,7 +94,7 @@ def _summaries_fit(game: Rolls, chain: Chain, rows: pl.DataFrame) -> dict[str, A
         cells = np.arange(game.end).repeat(len(game.weights)), game.after.ravel()
         chances = np.tile([weight / game.denominator for weight in game.weights], game.end)
         kept = np.flatnonzero(game.always_finishes)
-        roll = scipy.sparse.csr_array((chances, cells))[kept][:, [*kept, game.end]]
+        roll = csr_array((chances, cells))[kept][:, [*kept, game.end]]
         lasting = _distributions(roll, 0.5 - _SLACK)[1][kept.searchsorted(starts)]
         fits["median_rolls"] = is_median("median_rolls", lasting)
     return fits
@@ -125,7 +125,9 @@ def _lengths(chain: Chain, rows: pl.DataFrame) -> tuple[Floats, Floats, Any]:
 
 def _distributions(step: Any, tail: float) -> tuple[Floats, Floats]:
     """P(T = t) and P(T ≥ t), by state and t from 1, until the second is below `tail` everywhere."""
-    step = abs(scipy.sparse.csr_array(step))
+    from scipy.sparse import csr_array
+
+    step = abs(csr_array(step))
     moves = step[:, :-1].toarray() if step.nnz > step.shape[0] ** 2 / 4 else step[:, :-1]
     found = [np.column_stack([step[:, [-1]].toarray(), np.ones(step.shape[0])])]
     while found[-1][:, 1].max() >= tail:

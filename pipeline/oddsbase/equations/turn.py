@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 
 from oddsbase.equations.chain import Chain
 from oddsbase.equations.precise import Precise, Step
@@ -57,6 +56,8 @@ def _short_turn(game: Rolls, columns: Mapping[int, int]) -> tuple[Precise, Preci
 
 def _endless_turn(game: Rolls, columns: Mapping[int, int]) -> tuple[Precise, Precise]:
     """With no limit on its rolls, a turn is itself a chain, whose ends are the squares."""
+    from scipy.sparse.csgraph import shortest_path
+
     # Sixes aren't counted, so one state serves a square both at a turn's start and within it.
     starts = len(columns) - 1
     numbers = [*list(columns)[:-1], *np.flatnonzero(game.always_finishes).tolist()]
@@ -74,11 +75,7 @@ def _endless_turn(game: Rolls, columns: Mapping[int, int]) -> tuple[Precise, Pre
     guess = chain.solve(np.column_stack([ending, np.ones(size)]))
     found = chain.enclose(guess, Precise.exactly(unit[:-1]), Precise.exactly(unit[-1]))[:starts]
     # The solve leaves rounding where the true chance is 0, which would allow impossible lengths.
-    can_end = (
-        np.isfinite(scipy.sparse.csgraph.shortest_path(again > 0, indices=np.arange(starts)))
-        @ ending
-        > 0
-    )
+    can_end = np.isfinite(shortest_path(again > 0, indices=np.arange(starts))) @ ending > 0
     chances = (part[:, :-1] * can_end for part in (found.high, found.low, found.radius))
     return Precise(*chances), found[:, -1]
 

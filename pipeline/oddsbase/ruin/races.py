@@ -24,7 +24,6 @@ from itertools import accumulate, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from oddsbase.markov import Floats
@@ -53,10 +52,12 @@ def _exponential(exposure: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def _half_normal(exposure: Floats) -> tuple[Floats, Floats, Floats]:
+    from scipy.special import erf, erfc
+
     return (
         2 / math.sqrt(math.pi) * np.exp(-(exposure**2)),
-        scipy.special.erf(exposure),
-        scipy.special.erfc(exposure),
+        erf(exposure),
+        erfc(exposure),
     )
 
 

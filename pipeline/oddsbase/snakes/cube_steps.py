@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy
 
 from oddsbase.markov import Floats
 from oddsbase.markov.dense import expected_rewards
@@ -66,7 +65,9 @@ def _by_rows(turns: Turns, mine: Floats, theirs: Floats) -> Step:
 
     Most turns lead forward, so a step is worth all the rounds from one snake to the next.
     """
-    moves, finish = scipy.sparse.csr_array(turns.moves), turns.finish
+    from scipy.sparse import csr_array
+
+    moves, finish = csr_array(turns.moves), turns.finish
     ends, chances = (np.split(part, moves.indptr[1:-1]) for part in (moves.indices, moves.data))
     least_reply = theirs.T.copy()
 
@@ -127,8 +128,10 @@ def _leaving(turns: Turns) -> Floats:
 
 def _matrix(turns: Turns) -> Any:
     """Q, in whichever form multiplies faster."""
+    from scipy.sparse import csr_array
+
     dense, sparse = _product_work(turns)
-    return turns.moves if dense < sparse else scipy.sparse.csr_array(turns.moves)
+    return turns.moves if dense < sparse else csr_array(turns.moves)
 
 
 def _product_work(turns: Turns) -> tuple[float, float]:

@@ -17,7 +17,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import scipy
 
 from oddsbase.markov import Floats
 from oddsbase.markov.dense import expected_rewards
@@ -117,6 +116,8 @@ def _fundamental(turns: Turns) -> Floats:
 
 def _totals(turns: Turns) -> Callable[[Floats], Floats]:
     """From rewards for each position's roll, their mean sums over the rest of the game."""
+    from scipy.sparse import eye_array
+
     table, visits = turns.table, _fundamental(turns)
     rests = [table.resting_on[square] for square in turns.squares]
     is_sure = np.ones(len(table.positions), dtype=bool)
@@ -125,7 +126,7 @@ def _totals(turns: Turns) -> Callable[[Floats], Floats]:
     midway = np.flatnonzero(is_sure & ~table.at_rest)
     ends, again = rolls[:, rests], rolls[:, midway]
     # A turn has three rolls at most, unless it has no limit and so is itself a chain.
-    within: Any = scipy.sparse.eye_array(len(midway)) + again[midway]
+    within: Any = eye_array(len(midway)) + again[midway]
     if table.game.rules.third_six == "ordinary" and len(midway):
         over = rolls[midway] @ table.at_rest
         within = expected_rewards(again[midway].toarray(), over, np.eye(len(midway)))
@@ -161,13 +162,15 @@ def _change(
 
 
 def _change_by_solving(game: Game, begin: int, mean: float) -> float | None:
+    from scipy.sparse import csr_array
+
     jumps = [jump for jump in game.board.jumps if jump[0] != begin]
     turns = turns_of(Game(replace(game.board, jumps=tuple(jumps)), game.rules))
     if game.rules.start not in turns.squares:
         return None
     # Only the squares that the game reaches count: another may be too slow for floats.
     start = turns.index(game.rules.start)
-    met = [start, *sorted(reachable(scipy.sparse.csr_array(turns.moves), [start]) - {start})]
+    met = [start, *sorted(reachable(csr_array(turns.moves), [start]) - {start})]
     with np.errstate(all="ignore"):
         means = expected_rewards(turns.moves[met][:, met], turns.finish[met], np.ones(len(met)))
     return float(means[0]) - mean if means[0] <= MAX_MEAN_TURNS else None

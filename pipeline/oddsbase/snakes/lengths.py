@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import scipy
 
 from oddsbase.errors import InputError
 from oddsbase.markov import Flags, Floats
@@ -18,6 +17,8 @@ from oddsbase.results import Result
 from oddsbase.snakes.rolls import GOAL
 from oddsbase.snakes.turns import Turns
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 Unit = Literal["turns", "rolls"]
 
 TAIL = 1e-15
@@ -51,7 +52,7 @@ class Length(Result):
 class LengthChain:
     """A game as a chain whose steps are turns or rolls, with the states to report on."""
 
-    moves: "scipy.sparse.csr_array[np.float64]"
+    moves: "csr_array[np.float64]"
     finish: Floats
     starts: list[int]
 
@@ -81,10 +82,12 @@ class LengthChain:
 
 
 def length_chain(turns: Turns, squares: Sequence[int], unit: Unit = "turns") -> LengthChain:
+    from scipy.sparse import csr_array
+
     rows = [turns.index(square) for square in squares]
     table = turns.table
     if unit == "turns" or table.at_rest.all():
-        return LengthChain(scipy.sparse.csr_array(turns.moves), turns.finish, rows)
+        return LengthChain(csr_array(turns.moves), turns.finish, rows)
     moves, size = table.steps, len(table.positions)
     kept = np.setdiff1d(np.arange(size), [GOAL, *table.may_not_end])
     starts = kept.searchsorted([table.resting_on[square] for square in squares])

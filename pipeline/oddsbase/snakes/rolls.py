@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from oddsbase.errors import InputError
@@ -44,12 +43,14 @@ class RollTable:
 
 def roll_table(game: Game, extra: Iterable[Position] = ()) -> RollTable:
     """With any `extra` positions, which the game may never reach."""
+    from scipy.sparse import csr_array  # on use, as planning a build imports this module
+
     chances = [float(chance) for _, chance in game.rules.die.faces]
     _check_limits(game, chances)
     positions, graph = _explore(game, extra)
     after, size = np.array(graph, np.int64), len(graph)
     cells = np.arange(size).repeat(len(chances)), after.ravel()
-    steps = scipy.sparse.csr_array((np.tile(chances, size), cells), shape=(size, size))
+    steps = csr_array((np.tile(chances, size), cells), shape=(size, size))
     dead = set(range(size)) - leading_to(steps, {GOAL})
     rests = sorted((square, n) for n, (square, sixes, _) in enumerate(positions) if n and not sixes)
     return RollTable(
